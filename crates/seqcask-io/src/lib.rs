@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+
+mod cursor;
+mod error;
+mod mapped;
+pub mod pipeline;
+mod source;
+mod staged;
+mod text;
+
+pub use cursor::Cursor;
+pub use error::{Context, Error, ErrorKind, Result};
+pub use mapped::MappedSource;
+pub use source::{BytesSource, FileSource, Source};
+pub use staged::{Destination, StagedFile, discard_staged_files};
+pub use text::Printable;

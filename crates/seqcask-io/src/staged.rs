@@ -1,0 +1,248 @@
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, IoSlice, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use file_id::{FileId, get_file_id};
+use tempfile::TempPath;
+
+use crate::{Context, Error, ErrorKind, Result};
+
+/// The rules for a job's outputs: whether they may replace files, and which files they must never replace.
+///
+/// ```
+/// use std::io::Write;
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("out.txt");
+/// let mut file = seqcask_io::Destination::new(false).create(&path)?;
+/// file.write_all(b"whole")?;
+/// assert!(!path.exists());
+/// file.commit()?;
+/// assert_eq!(std::fs::read(&path)?, b"whole");
+/// # Ok::<(), seqcask_io::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Destination {
+    overwrite: bool,
+    inputs: HashSet<FileId>,
+}
+
+impl Destination {
+    /// Rules under which existing files are replaced only if `overwrite` is set.
+    pub fn new(overwrite: bool) -> Self {
+        Self { overwrite, inputs: HashSet::new() }
+    }
+
+    /// Forbids replacing these files under any name, hard and symbolic links included.
+    #[must_use]
+    pub fn protect<P: AsRef<Path>>(mut self, inputs: impl IntoIterator<Item = P>) -> Self {
+        self.inputs.extend(inputs.into_iter().filter_map(|path| get_file_id(path).ok()));
+        self
+    }
+
+    /// Fails if [`Destination::create`] would refuse this path.
+    pub fn check(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let Ok(metadata) = path.metadata() else { return Ok(()) };
+        let refusal = if metadata.is_dir() {
+            Error::invalid("the output is a folder, and a file name is needed")
+        } else if !metadata.is_file() {
+            return Ok(());
+        } else if get_file_id(path).is_ok_and(|id| self.inputs.contains(&id)) {
+            Error::invalid("the output is one of the inputs")
+        } else if !self.overwrite {
+            Error::new(ErrorKind::Io(io::ErrorKind::AlreadyExists), "the output exists; -f replaces it")
+        } else {
+            return Ok(());
+        };
+        Err(refusal.in_file(path.display()))
+    }
+
+    /// Starts an output under a hidden name beside `path`. A device or named pipe is written directly.
+    pub fn create(&self, path: impl AsRef<Path>) -> Result<StagedFile> {
+        let path = path.as_ref();
+        self.check(path)?;
+        self.stage(path).in_file(path.display())
+    }
+
+    fn stage(&self, path: &Path) -> io::Result<StagedFile> {
+        let existing = path.metadata().ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            let file = OpenOptions::new().write(true).open(path)?;
+            return Ok(StagedFile { path: path.into(), file: Some(file), stage: None });
+        }
+        // A link stays a link: what it points at is replaced.
+        let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+        let folder = target.parent().unwrap_or(&target).to_owned();
+        // A replaced file that was private stays private.
+        let mode = existing.map_or(0o666, |metadata| metadata.permissions().mode() & 0o777 | 0o600);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".seqcask-").suffix(".partial");
+        let mut unfinished = unfinished();
+        let (file, hidden) = builder.make_in(&folder, |hidden| create_new(hidden, mode))?.into_parts();
+        unfinished.insert(hidden.to_path_buf());
+        let listing = Listing(hidden.to_path_buf());
+        let stage = Stage { hidden, target, folder, overwrite: self.overwrite, _listing: listing };
+        Ok(StagedFile { path: path.into(), file: Some(file), stage: Some(stage) })
+    }
+}
+
+fn create_new(path: &Path, mode: u32) -> io::Result<File> {
+    std::os::unix::fs::OpenOptionsExt::mode(OpenOptions::new().write(true).create_new(true), mode).open(path)
+}
+
+/// An unbuffered output that appears at its path on [`StagedFile::commit`]. Dropping it leaves nothing.
+#[derive(Debug)]
+pub struct StagedFile {
+    path: PathBuf,
+    file: Option<File>,
+    stage: Option<Stage>,
+}
+
+#[derive(Debug)]
+struct Stage {
+    hidden: TempPath,
+    target: PathBuf,
+    folder: PathBuf,
+    overwrite: bool,
+    _listing: Listing,
+}
+
+impl StagedFile {
+    /// Where the file will appear.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Where the bytes written so far can be read back, unless the output is a device or pipe.
+    pub fn staged_path(&self) -> Option<&Path> {
+        self.stage.as_ref().map(|stage| &*stage.hidden)
+    }
+
+    /// Gives up the file descriptor until the next write, so that thousands of outputs can be under way.
+    pub fn park(&mut self) {
+        if self.stage.is_some() {
+            self.file = None;
+        }
+    }
+
+    /// Waits until the bytes are on the disk. Call it on each of several outputs before committing any.
+    pub fn sync(&mut self) -> Result<()> {
+        if self.stage.is_some() {
+            self.with_file(|file| file.sync_all())?;
+        }
+        Ok(())
+    }
+
+    /// Syncs the file, then moves it to its path.
+    pub fn commit(mut self) -> Result<()> {
+        self.sync()?;
+        let Some(stage) = self.stage else { return Ok(()) };
+        let moved = match stage.overwrite {
+            true => stage.hidden.persist(&stage.target),
+            false => stage.hidden.persist_noclobber(&stage.target),
+        };
+        moved.map_err(|failure| failure.error).in_file(self.path.display())?;
+        // Some network file systems cannot sync a folder; the file's own bytes are safe by now.
+        let _ = File::open(&stage.folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+
+    fn with_file<T>(&mut self, action: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+        let reopen =
+            || OpenOptions::new().append(true).open(self.stage.as_ref().map_or(&*self.path, |s| &s.hidden));
+        let result = self.file.take().map_or_else(reopen, Ok).and_then(|file| action(self.file.insert(file)));
+        Ok(result.in_file(self.path.display())?)
+    }
+}
+
+impl Write for StagedFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.with_file(|file| file.write(bytes))
+    }
+
+    fn write_vectored(&mut self, slices: &[IoSlice<'_>]) -> io::Result<usize> {
+        self.with_file(|file| file.write_vectored(slices))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A staged file's entry among the unfinished ones.
+#[derive(Debug)]
+struct Listing(PathBuf);
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        unfinished().remove(&self.0);
+    }
+}
+
+/// Deletes every uncommitted output of this process, which must then exit: later staging blocks for ever.
+pub fn discard_staged_files() {
+    let unfinished = unfinished();
+    for path in unfinished.iter() {
+        let _ = fs::remove_file(path);
+    }
+    std::mem::forget(unfinished);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn write(destination: &Destination, path: &Path, text: &str) -> Result<()> {
+        let mut file = destination.create(path)?;
+        for byte in text.bytes() {
+            file.write_all(&[byte])?;
+            file.park();
+        }
+        file.commit()
+    }
+
+    #[test]
+    fn an_abandoned_output_leaves_the_older_file_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out");
+        write(&Destination::new(false), &path, "old").unwrap();
+        assert!(write(&Destination::new(false), &path, "new").unwrap_err().to_string().contains("exists"));
+        Destination::new(true).create(&path).unwrap().write_all(b"half").unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        write(&Destination::new(true), &path, "new").unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+    }
+
+    #[test]
+    fn an_input_is_refused_through_links() {
+        let folder = tempfile::tempdir().unwrap();
+        let [input, hard, soft] = ["input", "hard", "soft"].map(|name| folder.path().join(name));
+        fs::write(&input, "precious").unwrap();
+        fs::hard_link(&input, &hard).unwrap();
+        std::os::unix::fs::symlink(&input, &soft).unwrap();
+        for path in [&input, &hard, &soft] {
+            let error = Destination::new(true).protect([&input]).create(path).unwrap_err();
+            assert!(error.to_string().contains("one of the inputs"));
+        }
+    }
+
+    #[test]
+    fn a_file_that_appears_meanwhile_is_not_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out");
+        let file = Destination::new(false).create(&path).unwrap();
+        fs::write(&path, "other").unwrap();
+        assert!(file.commit().is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "other");
+    }
+}
