@@ -1,8 +1,12 @@
 #![doc = include_str!("../README.md")]
-#![forbid(unsafe_code)]
+
+mod memory;
+mod specialize;
 
 use std::fmt;
 use std::sync::LazyLock;
+
+pub use memory::{prefer_huge_pages, prefetch};
 
 /// An instruction set that kernels are written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

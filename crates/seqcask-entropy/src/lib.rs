@@ -1,1 +1,8 @@
 #![doc = include_str!("../README.md")]
+
+mod count;
+mod range;
+mod rank;
+
+pub use count::CountModel;
+pub use range::{RangeDecoder, RangeEncoder};

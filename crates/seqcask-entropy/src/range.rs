@@ -1,0 +1,242 @@
+//! The carry-less range coder.
+//!
+//! Each step codes an interval `start..start + width` of a `total` below 2^16. The coders are small values whose
+//! rare paths take no reference to them, so that a caller's loop keeps them in registers.
+
+/// A range that falls below this is cut short, so that no carry can reach bytes already written.
+const BOTTOM: u32 = 1 << 16;
+
+/// How many leading bits, in whole bytes, all of `low..=low + range` has in common.
+#[inline(always)]
+fn settled_bits(low: u32, range: u32) -> u32 {
+    (low ^ low.wrapping_add(range)).leading_zeros() & 24
+}
+
+/// The range that is left when one below [`BOTTOM`] is cut, or `None` if its top byte is settled anyway.
+#[inline(always)]
+fn cut(low: u32, range: u32) -> Option<u32> {
+    (low ^ low.wrapping_add(range) >= 1 << 24).then_some(low.wrapping_neg() % BOTTOM)
+}
+
+/// Writes intervals as bytes.
+#[derive(Debug)]
+pub struct RangeEncoder {
+    low: u32,
+    range: u32,
+    /// The output is `bytes[..len]`. The rest is room for stores of a whole word.
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl RangeEncoder {
+    /// An encoder whose output follows what `bytes` already holds.
+    #[inline]
+    pub fn appending_to(bytes: Vec<u8>) -> Self {
+        Self { low: 0, range: u32::MAX, len: bytes.len(), bytes }
+    }
+
+    /// Codes the interval `start..start + width` of `total`. A constant power of two costs no division.
+    #[inline(always)]
+    pub fn encode(&mut self, start: u32, width: u32, total: u32) {
+        self.narrow(self.range / total, start, width);
+    }
+
+    /// As [`Self::encode`], with the total given as `u64::MAX / total + 1`, which multiplies instead.
+    #[inline(always)]
+    pub(crate) fn encode_by_reciprocal(&mut self, start: u32, width: u32, reciprocal: u64) {
+        self.narrow(((u128::from(self.range) * u128::from(reciprocal)) >> 64) as u32, start, width);
+    }
+
+    /// The number of bytes so far, with those that the encoder was given.
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.len
+    }
+
+    /// Ends the stream and returns the bytes.
+    #[inline]
+    pub fn finish(mut self) -> Vec<u8> {
+        self.bytes.truncate(self.len);
+        self.bytes.extend(self.low.to_be_bytes());
+        self.bytes
+    }
+
+    #[inline(always)]
+    fn narrow(&mut self, unit: u32, start: u32, width: u32) {
+        self.low = self.low.wrapping_add(start.wrapping_mul(unit));
+        self.range = unit.wrapping_mul(width);
+        self.shift(settled_bits(self.low, self.range));
+        while self.range < BOTTOM {
+            self.range = cut(self.low, self.range).unwrap_or(self.range);
+            self.shift(8);
+            self.shift(settled_bits(self.low, self.range));
+        }
+    }
+
+    #[inline(always)]
+    fn shift(&mut self, bits: u32) {
+        loop {
+            if let Some(word) = self.bytes.get_mut(self.len..self.len.wrapping_add(4)) {
+                word.copy_from_slice(&self.low.to_be_bytes());
+                break;
+            }
+            self.bytes = with_room(std::mem::take(&mut self.bytes));
+        }
+        self.len += bits as usize / 8;
+        self.low <<= bits;
+        self.range <<= bits;
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn with_room(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.resize(bytes.len() + bytes.len().clamp(64, 1 << 16), 0);
+    bytes
+}
+
+/// Reads intervals back. Input past the end reads as zeros.
+///
+/// Damaged input never stops a step: ask [`Self::is_valid`] before trusting the symbols.
+#[derive(Clone, Copy, Debug)]
+pub struct RangeDecoder<'a> {
+    low: u32,
+    range: u32,
+    /// The code's distance above `low`.
+    offset: u32,
+    /// What one count of the current total is worth.
+    unit: u32,
+    bytes: &'a [u8],
+    at: usize,
+    valid: bool,
+}
+
+impl<'a> RangeDecoder<'a> {
+    /// A decoder at the start of `bytes`.
+    #[inline]
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { low: 0, range: u32::MAX, offset: padded_word(bytes, 0), unit: 1, bytes, at: 4, valid: true }
+    }
+
+    /// Begins a step: the point below `total` that the coded interval contains.
+    #[inline(always)]
+    pub fn target(&mut self, total: u32) -> u32 {
+        self.begin(total);
+        self.offset / self.unit
+    }
+
+    /// Begins a step without finding the point, for callers that ask [`Self::reaches`] instead.
+    #[inline(always)]
+    pub fn begin(&mut self, total: u32) {
+        self.unit = self.range / total;
+        if self.offset >= self.unit.wrapping_mul(total) {
+            damaged();
+            (self.valid, self.offset) = (false, 0);
+        }
+    }
+
+    /// Whether the point of the step that was begun is `start` or more.
+    #[inline(always)]
+    pub fn reaches(&self, start: u32) -> bool {
+        self.offset >= start.wrapping_mul(self.unit)
+    }
+
+    /// Ends a step by taking the interval `start..start + width`, which must contain the point.
+    #[inline(always)]
+    pub fn consume(&mut self, start: u32, width: u32) {
+        let below = start.wrapping_mul(self.unit);
+        self.low = self.low.wrapping_add(below);
+        self.offset = self.offset.wrapping_sub(below);
+        self.range = self.unit.wrapping_mul(width);
+        self.shift(settled_bits(self.low, self.range));
+        while self.range < BOTTOM {
+            self.range = cut(self.low, self.range).unwrap_or(self.range);
+            self.shift(8);
+            self.shift(settled_bits(self.low, self.range));
+        }
+    }
+
+    /// Whether an encoder could have written every step so far.
+    #[inline]
+    pub fn is_valid(&self) -> bool {
+        self.valid
+    }
+
+    #[inline(always)]
+    fn shift(&mut self, bits: u32) {
+        let word = match self.bytes.get(self.at..self.at.wrapping_add(4)) {
+            Some(&[a, b, c, d]) => u32::from_be_bytes([a, b, c, d]),
+            _ => padded_word(self.bytes, self.at),
+        };
+        self.offset = (((u64::from(self.offset) << 32 | u64::from(word)) << bits) >> 32) as u32;
+        self.at += bits as usize / 8;
+        self.low <<= bits;
+        self.range <<= bits;
+    }
+}
+
+/// Marks a path as rare, so that it stays a branch and off the chain of dependent instructions.
+#[cold]
+#[inline(never)]
+fn damaged() {
+    std::hint::black_box(());
+}
+
+#[cold]
+#[inline(never)]
+fn padded_word(bytes: &[u8], at: usize) -> u32 {
+    u32::from_be_bytes(std::array::from_fn(|i| bytes.get(at + i).copied().unwrap_or(0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each step is a start, a width, a total and the point that the decoder sees.
+    fn check(steps: &[[u32; 4]], bytes: &[u8]) {
+        let mut encoder = RangeEncoder::appending_to(Vec::new());
+        let mut decoder = RangeDecoder::new(bytes);
+        for &[start, width, total, point] in steps {
+            encoder.encode(start, width, total);
+            assert_eq!(decoder.target(total), point);
+            decoder.consume(start, width);
+        }
+        assert!(decoder.is_valid());
+        assert_eq!(encoder.finish(), bytes);
+    }
+
+    #[test]
+    fn the_examples_of_the_format() {
+        let steps = [[1, 1, 3, 1], [0, 5, 8, 4], [4000, 1, 4096, 4000], [8191, 1, 8192, 8191], [2, 3, 7, 2]];
+        check(&steps, &[0x89, 0x6d, 0xfa, 0xa1, 0xf4, 0x49, 0x24]);
+        check(&[[1007, 1, 3000, 1007], [81, 1, 100, 81], [2, 3, 7, 2]], &[0x55, 0xff, 0xf3, 0xbc, 0xb6, 0]);
+    }
+
+    #[test]
+    fn random_intervals_come_back() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let steps: Vec<_> = (0..200_000)
+            .map(|_| {
+                let total = rng.u32(1..1 << 16);
+                let start = rng.u32(..total);
+                (start, rng.u32(1..=(total - start).min(40)), total)
+            })
+            .collect();
+        let mut encoder = RangeEncoder::appending_to(vec![7]);
+        steps.iter().for_each(|&(start, width, total)| encoder.encode(start, width, total));
+        let bytes = encoder.finish();
+        let mut decoder = RangeDecoder::new(&bytes[1..]);
+        for &(start, width, total) in &steps {
+            assert!((start..start + width).contains(&decoder.target(total)));
+            decoder.consume(start, width);
+        }
+        assert!(decoder.is_valid());
+    }
+
+    #[test]
+    fn a_point_past_the_total_is_noticed() {
+        let mut decoder = RangeDecoder::new(&[0xff; 4]);
+        assert!(decoder.target(1000) < 1000);
+        assert!(!decoder.is_valid());
+    }
+}
