@@ -6,3 +6,6 @@ mod rank;
 
 pub use count::CountModel;
 pub use range::{RangeDecoder, RangeEncoder};
+
+pub mod cost;
+pub mod rans;

@@ -1,1 +1,4 @@
 #![doc = include_str!("../README.md")]
+
+pub mod names;
+pub mod varint;
