@@ -14,8 +14,9 @@ const MANTISSA_LOG: [u32; 257] = {
         let (mut x, mut log, mut round) = ((256 + i as u64) << 22, 0, 0);
         while round < 16 {
             x = (x * x) >> 30;
-            log = 2 * log + (x >> 31) as u32;
-            x >>= x >> 31;
+            let carry = x >> 31;
+            log = 2 * log + carry as u32;
+            x >>= carry;
             round += 1;
         }
         table[i] = log;
