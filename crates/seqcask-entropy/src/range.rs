@@ -3,6 +3,8 @@
 //! Each step codes an interval `start..start + width` of a `total` below 2^16. The coders are small values whose
 //! rare paths take no reference to them, so that a caller's loop keeps them in registers.
 
+use std::hint::select_unpredictable;
+
 /// A range that falls below this is cut short, so that no carry can reach bytes already written.
 const BOTTOM: u32 = 1 << 16;
 
@@ -10,6 +12,11 @@ const BOTTOM: u32 = 1 << 16;
 #[inline(always)]
 fn settled_bits(low: u32, range: u32) -> u32 {
     (low ^ low.wrapping_add(range)).leading_zeros() & 24
+}
+
+#[inline(always)]
+fn must_shift(low: u32, range: u32) -> bool {
+    low ^ low.wrapping_add(range) < 1 << 24 || range < BOTTOM
 }
 
 /// The range that is left when one below [`BOTTOM`] is cut, or `None` if its top byte is settled anyway.
@@ -45,6 +52,20 @@ impl RangeEncoder {
     #[inline(always)]
     pub(crate) fn encode_by_reciprocal(&mut self, start: u32, width: u32, reciprocal: u64) {
         self.narrow(((u128::from(self.range) * u128::from(reciprocal)) >> 64) as u32, start, width);
+    }
+
+    /// Codes one of two intervals of a total of `1 << PRECISION`: the one below `split`, or the one from it on.
+    ///
+    /// Few such steps settle a byte, so this tests for one where [`Self::encode`] shifts every time.
+    #[inline(always)]
+    pub fn encode_bit<const PRECISION: u32>(&mut self, split: u32, is_upper: bool) {
+        let unit = self.range >> PRECISION;
+        let bound = unit * split;
+        self.low = self.low.wrapping_add(select_unpredictable(is_upper, bound, 0));
+        self.range = select_unpredictable(is_upper, (unit << PRECISION) - bound, bound);
+        if must_shift(self.low, self.range) {
+            self.narrow(self.range, 0, 1);
+        }
     }
 
     /// The number of bytes so far, with those that the encoder was given.
@@ -156,6 +177,24 @@ impl<'a> RangeDecoder<'a> {
         }
     }
 
+    /// A whole step that undoes [`RangeEncoder::encode_bit`]: whether the interval is the upper one.
+    #[inline(always)]
+    pub fn decode_bit<const PRECISION: u32>(&mut self, split: u32) -> bool {
+        let unit = self.range >> PRECISION;
+        let bound = unit * split;
+        let is_upper = self.offset >= bound;
+        let below = select_unpredictable(is_upper, bound, 0);
+        self.low = self.low.wrapping_add(below);
+        self.offset -= below;
+        self.range = select_unpredictable(is_upper, (unit << PRECISION) - bound, bound);
+        if must_shift(self.low, self.range) {
+            // A point past the total stays past the range until it is shifted.
+            self.begin(1);
+            self.consume(0, 1);
+        }
+        is_upper
+    }
+
     /// Whether an encoder could have written every step so far.
     #[inline]
     pub fn is_valid(&self) -> bool {
@@ -231,6 +270,22 @@ mod tests {
             decoder.consume(start, width);
         }
         assert!(decoder.is_valid());
+    }
+
+    #[test]
+    fn bits_are_ordinary_intervals() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let bits: Vec<_> = (0..100_000).map(|_| (rng.u32(1..4096), rng.bool())).collect();
+        let [mut by_bit, mut by_interval] = [(); 2].map(|()| RangeEncoder::appending_to(Vec::new()));
+        for &(split, is_upper) in &bits {
+            by_bit.encode_bit::<12>(split, is_upper);
+            let (start, width) = if is_upper { (split, 4096 - split) } else { (0, split) };
+            by_interval.encode(start, width, 4096);
+        }
+        let bytes = by_bit.finish();
+        assert!(bytes == by_interval.finish());
+        let mut decoder = RangeDecoder::new(&bytes);
+        assert!(bits.iter().all(|&(split, is_upper)| decoder.decode_bit::<12>(split) == is_upper));
     }
 
     #[test]
