@@ -165,10 +165,23 @@ impl<'a> RangeDecoder<'a> {
     /// Ends a step by taking the interval `start..start + width`, which must contain the point.
     #[inline(always)]
     pub fn consume(&mut self, start: u32, width: u32) {
-        let below = start.wrapping_mul(self.unit);
+        self.consume_scaled(start.wrapping_mul(self.unit), width.wrapping_mul(self.unit));
+    }
+
+    /// Begins a step for a caller that scales intervals itself: what one count is worth, and the scaled point.
+    ///
+    /// Nothing is checked. If the point lies in none of the caller's intervals, call [`Self::begin`] instead.
+    #[inline(always)]
+    pub fn begin_scaled(&self, total: u32) -> (u32, u32) {
+        (self.range / total, self.offset)
+    }
+
+    /// Ends a step by taking the scaled interval `below..below + width`, which must contain the point.
+    #[inline(always)]
+    pub fn consume_scaled(&mut self, below: u32, width: u32) {
         self.low = self.low.wrapping_add(below);
         self.offset = self.offset.wrapping_sub(below);
-        self.range = self.unit.wrapping_mul(width);
+        self.range = width;
         self.shift(settled_bits(self.low, self.range));
         while self.range < BOTTOM {
             self.range = cut(self.low, self.range).unwrap_or(self.range);

@@ -1,0 +1,91 @@
+//! Choosing a block's orders from a sample of its contexts, without coding it twice.
+
+use seqcask_entropy::cost::{BIT, log2};
+
+use super::encode::symbol_of;
+use super::model::{Counts, MAX_SMALL_ORDER, OTHER, Odds, Orders};
+use super::tier::Spill;
+
+/// How much time the choice of orders may cost, in coding and in decoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// Only tables that stay in the cache.
+    Small,
+    /// A large table where it pays, of a kind that a decoder can fetch ahead: order 11, or 12 in large blocks.
+    Large,
+    /// A hashed table of order 12 or 13 where it pays.
+    Hashed,
+}
+
+/// The order of the small table under a hashed one.
+const UNDER_HASHED: u8 = 5;
+
+/// The orders that code `bases` best within `effort`.
+pub fn choose_orders(bases: &[u8], effort: Effort) -> Orders {
+    let magnitude = bases.len().max(1).ilog2() as u8;
+    let highest = (magnitude / 2).clamp(1, 11);
+    let small = (magnitude.saturating_sub(12) / 2).clamp(1, MAX_SMALL_ORDER);
+    let hashed = |hashed| Orders { main: small.min(UNDER_HASHED), hashed, slot_bits: magnitude.min(25) };
+    // Tables past the cache must save this share of the bases' cost.
+    let (large, needed_percent) = match effort {
+        Effort::Small => return Orders::plain(small),
+        Effort::Large if hashed(12).never_collides() => (hashed(12), 1),
+        // Below a megabase even a hashed table stays in the cache.
+        Effort::Large if magnitude >= 20 => (Orders::plain(highest), 0),
+        _ if magnitude < 8 => return Orders::plain(small),
+        _ => (hashed(if (24..).contains(&magnitude) { 13 } else { 12 }), 0),
+    };
+    let order = large.main.max(large.hashed);
+    let (with_small, with_large) = sample_costs(bases, small.min(UNDER_HASHED), order, magnitude);
+    if with_large + with_small * needed_percent / 100 < with_small { large } else { Orders::plain(small) }
+}
+
+/// The cost of the bases in a share of all contexts of `order`, without and with a table of that order.
+///
+/// Whole contexts are sampled, not stretches of the block, since what a large table saves comes from repeats
+/// that lie far apart.
+fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64, u64) {
+    const CHUNK: usize = 1024;
+    let small = static_odds(bases, small_order);
+    let key_bits = 2 * u32::from(order);
+    let kept_bits = key_bits - u32::from(magnitude.saturating_sub(12).clamp(4, 7));
+    let (mut cells, mut spill) = (vec![0u32; 1 << kept_bits], Spill::default());
+    let mix = |history: u32| history.wrapping_mul(0x9E37_79B1 << (32 - key_bits)) >> (32 - key_bits);
+    let cost = |odds: Odds, symbol| log2(odds.total.into()) - log2(odds.interval(symbol).1.into());
+    let (mut with_small, mut with_large) = (BIT, BIT);
+    let (mut history, mut sampled) = (0u32, [0u32; CHUNK]);
+    for chunk in bases.chunks(CHUNK) {
+        let mut count = 0;
+        for &base in chunk {
+            let is_sampled = mix(history) < 1 << kept_bits;
+            // Any two bits that tell the bases apart will do here, and these need no table.
+            history = history << 2 | u32::from(base >> 1 & 3);
+            sampled[count % CHUNK] = history;
+            count += usize::from(is_sampled);
+        }
+        for &entry in &sampled[..count] {
+            let (context, symbol) = (entry >> 2, entry as usize & 3);
+            let cell = &mut cells[mix(context) as usize];
+            let fallback = small[context as usize % small.len()];
+            with_small += cost(fallback, symbol);
+            with_large += cost(spill.odds(*cell).if_mature_else(fallback), symbol);
+            spill.learn(cell, symbol);
+        }
+    }
+    (with_small, with_large)
+}
+
+/// The odds of a small table, learned from stretches all over the block.
+fn static_odds(bases: &[u8], order: u8) -> Vec<Odds> {
+    const STRETCH: usize = 256;
+    let mut table = vec![Counts::new(5); 1 << (2 * order)];
+    let (mask, mut history) = (table.len() - 1, 0);
+    for stretch in bases.chunks(STRETCH).step_by(bases.len() / (STRETCH * table.len()) + 1) {
+        for &base in stretch.iter().filter(|&&base| symbol_of(base) != OTHER) {
+            let symbol = usize::from(base >> 1 & 3);
+            table[history].learn(symbol);
+            history = (history << 2 | symbol) & mask;
+        }
+    }
+    table.iter().map(Odds::of).collect()
+}

@@ -1,0 +1,208 @@
+//! The context model of method 0: tables of rising order, of which the highest that has seen enough predicts.
+
+use seqcask_entropy::CountModel;
+
+use super::tier::{Absent, Direct, Hashed, Tier};
+
+/// The symbol of everything but A, C, G and T.
+pub(super) const OTHER: usize = 4;
+/// A model predicts once its total reaches this, which takes four symbols.
+const MATURE: u32 = 69;
+/// Up to this order a table of whole count models stays in the cache.
+pub(super) const MAX_SMALL_ORDER: u8 = 7;
+
+pub(super) type Counts = CountModel<8>;
+
+/// The intervals of one context, small enough to be chosen without a branch.
+#[derive(Clone, Copy)]
+pub(super) struct Odds {
+    /// Where the intervals of A, C, G and T end, 16 bits each.
+    pub(super) ends: u64,
+    pub(super) total: u32,
+}
+
+impl Odds {
+    #[inline(always)]
+    pub(super) fn of(counts: &Counts) -> Self {
+        let end = |symbol: usize| u64::from(counts.start(symbol + 1)) << (16 * symbol);
+        Self { ends: end(0) | end(1) | end(2) | end(3), total: counts.total() }
+    }
+
+    #[inline(always)]
+    pub(super) fn end(self, symbol: usize) -> u32 {
+        u32::from((self.ends >> (16 * symbol)) as u16)
+    }
+
+    /// The start and width of a symbol's interval.
+    #[inline(always)]
+    pub(super) fn interval(self, symbol: usize) -> (u32, u32) {
+        if symbol == OTHER {
+            return (self.end(3), self.total - self.end(3));
+        }
+        let start = u32::from((self.ends << 16 >> (16 * symbol)) as u16);
+        (start, self.end(symbol) - start)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_mature(self) -> bool {
+        self.total >= MATURE
+    }
+
+    #[inline(always)]
+    pub(super) fn if_mature_else(self, fallback: Self) -> Self {
+        Self {
+            ends: std::hint::select_unpredictable(self.is_mature(), self.ends, fallback.ends),
+            total: std::hint::select_unpredictable(self.is_mature(), self.total, fallback.total),
+        }
+    }
+}
+
+/// The orders that a stream's header gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Orders {
+    /// The order of the main table, 1 to 11.
+    pub main: u8,
+    /// The order of the hashed table, which is used only if this is above `main`.
+    pub hashed: u8,
+    /// The hashed table has two to this power slots.
+    pub slot_bits: u8,
+}
+
+impl Orders {
+    /// A main table alone.
+    pub fn plain(main: u8) -> Self {
+        Self { main, hashed: 0, slot_bits: 0 }
+    }
+
+    pub(super) fn is_hashed(self) -> bool {
+        self.hashed > self.main && self.slot_bits > 0
+    }
+
+    /// Whether every context has a slot of its own, so that the hashed table acts as a plain one.
+    ///
+    /// Multiples of the golden ratio spread so evenly that twice as many slots as contexts are enough.
+    pub(super) fn never_collides(self) -> bool {
+        matches!((self.hashed, self.slot_bits), (11, 23..) | (12, 25..))
+    }
+
+    /// Runs `user` with the fastest model for these orders.
+    pub(super) fn with_model<U: ModelUser>(self, user: U) -> U::Output {
+        let is_small = self.main <= MAX_SMALL_ORDER;
+        let mut small = SmallTables::new(self.main, is_small);
+        let (hashed, bits) = (self.hashed, self.slot_bits);
+        let direct = |order| Direct::storage(order);
+        match (is_small, self.is_hashed()) {
+            (true, false) => user.run(small.model(Absent, Absent)),
+            (false, false) => user.run(small.model(direct(self.main).direct(), Absent)),
+            (true, true) if self.never_collides() => user.run(small.model(direct(hashed).direct(), Absent)),
+            (true, true) => user.run(small.model(Absent, Hashed::storage(bits).hashed(hashed))),
+            (false, true) => {
+                user.run(small.model(direct(self.main).direct(), Hashed::storage(bits).hashed(hashed)))
+            }
+        }
+    }
+}
+
+/// Code that is compiled once for each shape of model.
+pub(super) trait ModelUser {
+    type Output;
+    fn run<Middle: Tier, Top: Tier>(self, model: Model<'_, Middle, Top>) -> Self::Output;
+}
+
+struct SmallTables {
+    upper: Vec<Counts>,
+    lower: Vec<Counts>,
+}
+
+impl SmallTables {
+    fn new(main: u8, holds_main: bool) -> Self {
+        let table = |order: u8| vec![Counts::new(5); 1 << (2 * order)];
+        let low = table((main / 2).max(1));
+        if holds_main {
+            Self { upper: table(main), lower: low }
+        } else {
+            Self { upper: low, lower: Vec::new() }
+        }
+    }
+
+    fn model<Middle, Top>(&mut self, middle: Middle, top: Top) -> Model<'_, Middle, Top> {
+        let immature = if self.lower.is_empty() { 0 } else { self.upper.len() };
+        Model { upper: &mut self.upper, lower: &mut self.lower, immature, middle, top, history: 0 }
+    }
+}
+
+pub(super) struct Model<'a, Middle, Top> {
+    upper: &'a mut [Counts],
+    lower: &'a mut [Counts],
+    /// How many models of `upper` still defer to `lower`. Once none does, `lower` is left alone.
+    immature: usize,
+    middle: Middle,
+    top: Top,
+    history: u64,
+}
+
+impl<Middle: Tier, Top: Tier> Model<'_, Middle, Top> {
+    /// Gives the odds of the next symbol to `code`, and learns the symbol that it returns.
+    #[inline(always)]
+    pub(super) fn step(&mut self, code: impl FnOnce(Odds) -> usize) -> usize {
+        let history = self.history;
+        let upper = context(self.upper, history);
+        let mut odds = Odds::of(upper);
+        if self.immature > 0 {
+            self.immature -= usize::from(odds.total == MATURE - 16);
+            // Counting the model that matures now is safe: `lower` is needed for this step at most.
+            let lower = context(self.lower, history);
+            odds = odds.if_mature_else(Odds::of(lower));
+            let symbol = Self::step_large(&mut self.middle, &mut self.top, history, odds, code);
+            lower.learn(symbol);
+            upper.learn(symbol);
+            return self.advance(symbol);
+        }
+        let symbol = Self::step_large(&mut self.middle, &mut self.top, history, odds, code);
+        upper.learn(symbol);
+        self.advance(symbol)
+    }
+
+    /// Fetches the cells that the context `history` will need.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, history: u64) {
+        self.middle.prefetch(history);
+        self.top.prefetch(history);
+    }
+
+    /// Fetches the cells that may be needed soon, whatever the next bases are.
+    #[inline(always)]
+    pub(super) fn prefetch_candidates(&self) {
+        self.middle.prefetch_candidates(self.history);
+        self.top.prefetch_candidates(self.history);
+    }
+
+    #[inline(always)]
+    fn step_large(
+        middle: &mut Middle,
+        top: &mut Top,
+        history: u64,
+        odds: Odds,
+        code: impl FnOnce(Odds) -> usize,
+    ) -> usize {
+        let (odds, in_middle) = middle.look_up(history, odds);
+        let (odds, in_top) = top.look_up(history, odds);
+        let symbol = code(odds);
+        middle.learn(in_middle, symbol);
+        top.learn(in_top, symbol);
+        symbol
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, symbol: usize) -> usize {
+        if symbol != OTHER {
+            self.history = self.history << 2 | symbol as u64;
+        }
+        symbol
+    }
+}
+
+#[inline(always)]
+fn context(table: &mut [Counts], history: u64) -> &mut Counts {
+    &mut table[history as usize & table.len().wrapping_sub(1)]
+}
