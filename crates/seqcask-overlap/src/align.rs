@@ -127,7 +127,9 @@ impl Aligner {
                 return reached;
             }
             sides = match direction {
-                Direction::Left => [&sides[0][..sides[0].len() - best.0], &sides[1][..sides[1].len() - best.1]],
+                Direction::Left => {
+                    [&sides[0][..sides[0].len() - best.0], &sides[1][..sides[1].len() - best.1]]
+                }
                 Direction::Right => [&sides[0][best.0..], &sides[1][best.1..]],
             };
         }

@@ -110,7 +110,10 @@ impl Band {
                         _ if read[0] == source[0] => Operation::Copy,
                         _ if can_insert => Operation::Insert,
                         _ if can_skip => Operation::Skip,
-                        _ => { let _ = is_level; Operation::Replace }
+                        _ => {
+                            let _ = is_level;
+                            Operation::Replace
+                        }
                     }
                 }
                 Some(_) => Operation::Insert,

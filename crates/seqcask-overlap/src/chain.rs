@@ -92,7 +92,8 @@ impl Chains {
         if hits.len() < MIN_ANCHORS {
             return;
         }
-        let anchor = |index: usize| Anchor { read: hits[index] as u32, target: ((hits[index] - origin) >> 32) as u32 };
+        let anchor =
+            |index: usize| Anchor { read: hits[index] as u32, target: ((hits[index] - origin) >> 32) as u32 };
         self.links.clear();
         let (mut best_score, mut best_end) = (0, 0);
         for end in 0..hits.len() {
@@ -125,12 +126,19 @@ impl Chains {
         }
 
         let start = self.anchors.len();
-        let path = std::iter::successors(Some(best_end), |&hit| Some(self.links[hit].1).filter(|&hit| hit != NO_HIT).map(|hit| hit as usize));
+        let path = std::iter::successors(Some(best_end), |&hit| {
+            Some(self.links[hit].1).filter(|&hit| hit != NO_HIT).map(|hit| hit as usize)
+        });
         self.anchors.extend(path.map(anchor));
         let anchors = start..self.anchors.len();
         if best_score >= MIN_SCORE && anchors.len() >= MIN_ANCHORS {
             self.anchors[start..].reverse();
-            self.found.push(Chain { target, is_reverse: origin >> 63 == 1, score: best_score as usize, anchors });
+            self.found.push(Chain {
+                target,
+                is_reverse: origin >> 63 == 1,
+                score: best_score as usize,
+                anchors,
+            });
         } else {
             self.anchors.truncate(start);
         }

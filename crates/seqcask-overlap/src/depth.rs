@@ -33,7 +33,9 @@ impl DepthGauge {
     pub fn add(&mut self, reads: &Sequences<'_>) {
         let overlaps = |chains: &mut Chains, read: usize| {
             chains.search(&self.probes, reads.get(read), &Scope::Outside { span: 0..0, limit: 4 });
-            let length = |chain| chains.anchors(chain).last().map_or(0, |last| last.target - chains.anchors(chain)[0].target);
+            let length = |chain| {
+                chains.anchors(chain).last().map_or(0, |last| last.target - chains.anchors(chain)[0].target)
+            };
             chains.found.iter().map(|chain| (chain.target, length(chain) as usize)).collect::<Vec<_>>()
         };
         let found: Vec<_> = (0..reads.len()).into_par_iter().map_init(Chains::default, overlaps).collect();
@@ -43,7 +45,8 @@ impl DepthGauge {
     /// The median depth over the probes so far, in hundredths.
     pub fn percent(&self) -> usize {
         let lengths = self.probes.sequences.iter().map(<[u8]>::len);
-        let mut depths: Vec<_> = self.overlapped.iter().zip(lengths).map(|(bases, length)| 100 * bases / length).collect();
+        let mut depths: Vec<_> =
+            self.overlapped.iter().zip(lengths).map(|(bases, length)| 100 * bases / length).collect();
         depths.sort_unstable();
         depths.get(depths.len() / 2).copied().unwrap_or(0)
     }

@@ -60,7 +60,9 @@ impl Edit {
 pub(crate) fn push(edits: &mut Vec<Edit>, operation: Operation, length: usize) {
     match edits.last_mut() {
         _ if length == 0 => {}
-        Some(last) if last.operation() == operation && operation != Operation::Replace => last.0 += 4 * length as u32,
+        Some(last) if last.operation() == operation && operation != Operation::Replace => {
+            last.0 += 4 * length as u32
+        }
         _ => edits.push(Edit::new(operation, length)),
     }
 }

@@ -93,9 +93,16 @@ impl Buckets {
         let batches: Vec<_> = (sequences.batches().into_par_iter())
             .map_init(Vec::new, |seeds, batch| {
                 seeds.clear();
-                batch.for_each(|i| extend_distinct(accuracy, sequences.get(i), sequences.span(i).start, seeds));
+                batch.for_each(|i| {
+                    extend_distinct(accuracy, sequences.get(i), sequences.span(i).start, seeds)
+                });
                 let (mut starts, mut sorted) = ([0; PARTITIONS + 1], seeds.clone());
-                sort_by_key(&[seeds], |seed| seed.tag as usize >> (32 - PARTITION_BITS), &mut starts, &mut sorted);
+                sort_by_key(
+                    &[seeds],
+                    |seed| seed.tag as usize >> (32 - PARTITION_BITS),
+                    &mut starts,
+                    &mut sorted,
+                );
                 (starts, sorted)
             })
             .collect();
@@ -112,11 +119,17 @@ impl Buckets {
                 .map(|(starts, seeds)| &seeds[starts[partition] as usize..starts[partition + 1] as usize])
                 .collect();
             let first = (total - rest.len()) as u32;
-            let sorted = rest.split_off_mut(..parts.iter().map(|part| part.len()).sum()).expect("all were counted");
+            let sorted =
+                rest.split_off_mut(..parts.iter().map(|part| part.len()).sum()).expect("all were counted");
             tasks.push((parts, first, starts, sorted));
         }
         tasks.into_par_iter().for_each(|(parts, first, starts, sorted)| {
-            sort_by_key(&parts, |seed| (seed.tag as usize >> (32 - bits)) & (per_partition - 1), starts, sorted);
+            sort_by_key(
+                &parts,
+                |seed| (seed.tag as usize >> (32 - bits)) & (per_partition - 1),
+                starts,
+                sorted,
+            );
             starts.iter_mut().for_each(|start| *start += first);
         });
         Self { bits, starts, seeds }
@@ -164,11 +177,20 @@ impl<'a> Index<'a> {
             match *scope {
                 Scope::Before { position, limit } => {
                     let earlier = &bucket[..bucket.partition_point(|other| other.start() < position)];
-                    earlier.iter().rev().take(4 * limit).filter(is_same).take(limit).for_each(|&other| found(seed, other));
+                    earlier
+                        .iter()
+                        .rev()
+                        .take(4 * limit)
+                        .filter(is_same)
+                        .take(limit)
+                        .for_each(|&other| found(seed, other));
                 }
                 Scope::Outside { ref span, limit } => {
                     let others = bucket.iter().take(4 * limit).filter(is_same);
-                    others.filter(|other| !span.contains(&other.start())).take(limit).for_each(|&other| found(seed, other));
+                    others
+                        .filter(|other| !span.contains(&other.start()))
+                        .take(limit)
+                        .for_each(|&other| found(seed, other));
                 }
             }
         }

@@ -49,7 +49,8 @@ impl Index<'_> {
     /// A read that overlaps no other is left out.
     pub fn assemble(self, limit: usize) -> Sequences<'static> {
         let slack = if self.accuracy == Accuracy::Low { 800 } else { 400 };
-        let layout = Layout { index: &self, covered: vec![0; self.sequences.len()], slack, chains: Chains::default() };
+        let layout =
+            Layout { index: &self, covered: vec![0; self.sequences.len()], slack, chains: Chains::default() };
         let draft = layout.run(limit);
         let accuracy = self.accuracy;
         polish(draft, &self.into_sequences(), accuracy)
@@ -62,7 +63,13 @@ impl Index<'_> {
         let overlaps = chains.found.iter().map(|chain| {
             let anchors = chains.anchors(chain);
             let (first, last) = (anchors[0], anchors[anchors.len() - 1]);
-            let overlap = Overlap { other: chain.target, is_reverse: chain.is_reverse, score: chain.score, first, last };
+            let overlap = Overlap {
+                other: chain.target,
+                is_reverse: chain.is_reverse,
+                score: chain.score,
+                first,
+                last,
+            };
             if chain.is_reverse { overlap.turned(self.last_anchor(read, chain.target)) } else { overlap }
         });
         overlaps.collect()
@@ -97,7 +104,10 @@ impl Layout<'_> {
             if batch.is_empty() || contigs.bases().len() >= limit {
                 break;
             }
-            let overlaps: Vec<_> = batch.par_iter().map_init(Chains::default, |chains, &read| index.overlaps(read, chains)).collect();
+            let overlaps: Vec<_> = batch
+                .par_iter()
+                .map_init(Chains::default, |chains, &read| index.overlaps(read, chains))
+                .collect();
             for (read, overlaps) in batch.into_iter().zip(overlaps) {
                 let mut supported = 0;
                 for overlap in &overlaps {
@@ -108,7 +118,9 @@ impl Layout<'_> {
                         self.covered[read] |= own;
                     }
                 }
-                if !self.is_explained(read) && (supported & !self.covered[read]).count_ones() > 64 - EXPLAINED_PARTS {
+                if !self.is_explained(read)
+                    && (supported & !self.covered[read]).count_ones() > 64 - EXPLAINED_PARTS
+                {
                     contigs.push(&self.contig(read, overlaps, limit.saturating_sub(contigs.bases().len())));
                 }
             }
@@ -128,7 +140,10 @@ impl Layout<'_> {
         let before = near(first.read.min(first.target));
         let after = near((end.read - last.read).min(end.target - last.target));
         let other = parts(first.target - before, last.target + after, end.target);
-        (parts(first.read - before, last.read + after, end.read), if overlap.is_reverse { other.reverse_bits() } else { other })
+        (
+            parts(first.read - before, last.read + after, end.read),
+            if overlap.is_reverse { other.reverse_bits() } else { other },
+        )
     }
 
     fn contig(&mut self, read: usize, overlaps: Vec<Overlap>, limit: usize) -> Vec<u8> {
@@ -136,9 +151,23 @@ impl Layout<'_> {
         let mut contig = bases.to_vec();
         let mut path = vec![(read, overlaps.clone())];
         self.covered[read] = u64::MAX;
-        let kept = self.extend(&mut contig, Strand { read, is_reverse: false }, overlaps.clone(), 0, limit, &mut path);
+        let kept = self.extend(
+            &mut contig,
+            Strand { read, is_reverse: false },
+            overlaps.clone(),
+            0,
+            limit,
+            &mut path,
+        );
         reverse_complement(&mut contig);
-        self.extend(&mut contig, Strand { read, is_reverse: true }, overlaps, bases.len() - kept, limit, &mut path);
+        self.extend(
+            &mut contig,
+            Strand { read, is_reverse: true },
+            overlaps,
+            bases.len() - kept,
+            limit,
+            &mut path,
+        );
         path.iter().for_each(|(read, overlaps)| self.mark(*read, overlaps));
         contig
     }
@@ -188,7 +217,8 @@ impl Layout<'_> {
             (if tip.is_reverse { overlap.turned(end) } else { *overlap }, end)
         });
         // Two reads that differ before their overlap share a repeat, not a place.
-        let true_overlaps = along_tip.filter(|(overlap, _)| overlap.first.read.min(overlap.first.target) <= self.slack);
+        let true_overlaps =
+            along_tip.filter(|(overlap, _)| overlap.first.read.min(overlap.first.target) <= self.slack);
         // What no other read confirms of the tip may be junk, and is given up.
         let confirmed = true_overlaps.clone().map(|(overlap, _)| overlap.last.read).max()?;
         let candidates = true_overlaps.filter_map(|(overlap, end)| {

@@ -45,6 +45,12 @@ impl Index<'_> {
         edit::push(&mut edits, Operation::Insert, read.len() - extent.read.end);
         while edits.pop_if(|edit| edit.operation() == Operation::Skip).is_some() {}
         let saved_bits = usize::try_from(saved_bits(&edits, self.accuracy) - PLACEMENT_COST).ok()?;
-        Some(Placement { contig: chain.target, is_reverse: chain.is_reverse, start: extent.source.start, edits, saved_bits })
+        Some(Placement {
+            contig: chain.target,
+            is_reverse: chain.is_reverse,
+            start: extent.source.start,
+            edits,
+            saved_bits,
+        })
     }
 }

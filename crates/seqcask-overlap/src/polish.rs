@@ -22,7 +22,11 @@ const DELETE: usize = 8;
 const READ_STARTS: usize = 9;
 const READ_ENDS: usize = 10;
 
-pub(crate) fn polish(mut contigs: Sequences<'static>, reads: &Sequences<'_>, accuracy: Accuracy) -> Sequences<'static> {
+pub(crate) fn polish(
+    mut contigs: Sequences<'static>,
+    reads: &Sequences<'_>,
+    accuracy: Accuracy,
+) -> Sequences<'static> {
     let mut voters = None;
     for _ in 0..accuracy.polishing_rounds() {
         if contigs.bases().len() >= u32::MAX as usize / CHOICES {
@@ -69,18 +73,24 @@ fn choose_voters(index: &Index<'_>, reads: &Sequences<'_>) -> Vec<usize> {
 
 fn ballots(index: &Index<'_>, read: &[u8], workspace: &mut Workspace) -> Vec<u32> {
     let Some(placement) = index.place(read, workspace) else { return Vec::new() };
-    let base = |at: usize| if placement.is_reverse { complement(read[read.len() - 1 - at]) } else { read[at] };
+    let base =
+        |at: usize| if placement.is_reverse { complement(read[read.len() - 1 - at]) } else { read[at] };
     let ballot = |position: usize, choice: usize| (position * CHOICES + choice) as u32;
     let mut position = index.sequences.span(placement.contig).start + placement.start;
-    let mut ballots = vec![ballot(position, READ_STARTS), ballot(position + span(&placement.edits).1, READ_ENDS)];
+    let mut ballots =
+        vec![ballot(position, READ_STARTS), ballot(position + span(&placement.edits).1, READ_ENDS)];
     let mut at = 0;
     for edit in &placement.edits {
         match edit.operation() {
             Operation::Copy => {}
             _ if edit.length() > MAX_GAP => {}
-            Operation::Replace => ballots.push(ballot(position, REPLACE + usize::from(code_of_base(base(at))))),
+            Operation::Replace => {
+                ballots.push(ballot(position, REPLACE + usize::from(code_of_base(base(at)))))
+            }
             Operation::Insert => ballots.push(ballot(position, INSERT + usize::from(code_of_base(base(at))))),
-            Operation::Skip => ballots.extend((position..position + edit.length()).map(|position| ballot(position, DELETE))),
+            Operation::Skip => {
+                ballots.extend((position..position + edit.length()).map(|position| ballot(position, DELETE)))
+            }
         }
         (at, position) = (at + edit.read_bases(), position + edit.source_bases());
     }
@@ -103,7 +113,9 @@ fn count(contigs: &Sequences<'_>, ballots: &[u32]) -> Sequences<'static> {
                 continue;
             }
             contig.extend_from_slice(&draft[copied..position]);
-            let favourite = |first: usize| (0..4).map(|code| (votes[first + usize::from(code)], letter(code))).max().unwrap_or_default();
+            let favourite = |first: usize| {
+                (0..4).map(|code| (votes[first + usize::from(code)], letter(code))).max().unwrap_or_default()
+            };
             let (insertions, inserted) = favourite(INSERT);
             // A missing base draws its votes to several neighbouring places, so less than half is enough.
             if insertions >= 2 && 5 * insertions > 2 * depth && votes[READ_STARTS] + votes[READ_ENDS] < 2 {

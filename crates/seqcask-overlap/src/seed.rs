@@ -86,13 +86,17 @@ impl Seeder {
                         let (forward, reverse) = roll(base);
                         found[count % BATCH] = (forward, reverse, index);
                         // The added constant keeps a run of one base, whose k-mer may be 0, from always passing.
-                        let rank = forward.min(reverse).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1 << 63);
+                        let rank =
+                            forward.min(reverse).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1 << 63);
                         count += usize::from(rank <= limit);
                     }
                     seeds.extend(found[..count].iter().map(|&(forward, reverse, index)| {
                         let kmer = forward.min(reverse);
                         let hash = (kmer ^ kmer >> 19).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 33;
-                        Seed { tag: (hash as u32) << 1 | u32::from(reverse < forward), start: (first + index) as u32 }
+                        Seed {
+                            tag: (hash as u32) << 1 | u32::from(reverse < forward),
+                            start: (first + index) as u32,
+                        }
                     }));
                 }
             },
@@ -115,7 +119,10 @@ mod tests {
         seeder.extend(&bases, 0, &mut reverse);
         assert!((4700..5300).contains(&forward.len()) && forward.len() == reverse.len());
         for (a, b) in forward.iter().zip(reverse.iter().rev()) {
-            assert_eq!((a.hash(), a.is_reverse(), a.start()), (b.hash(), !b.is_reverse(), 50_000 - 15 - b.start()));
+            assert_eq!(
+                (a.hash(), a.is_reverse(), a.start()),
+                (b.hash(), !b.is_reverse(), 50_000 - 15 - b.start())
+            );
         }
     }
 }

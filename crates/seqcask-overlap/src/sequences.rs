@@ -76,7 +76,8 @@ impl<'a> Sequences<'a> {
     pub fn sample(&self, count: usize) -> Vec<usize> {
         let total = self.ends.last().copied().unwrap_or(0);
         let step = total.div_ceil(count.max(1)).max(1);
-        let mut sample: Vec<_> = (step / 2..total).step_by(step).map(|position| self.locate(position)).collect();
+        let mut sample: Vec<_> =
+            (step / 2..total).step_by(step).map(|position| self.locate(position)).collect();
         sample.dedup();
         sample
     }

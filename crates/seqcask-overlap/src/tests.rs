@@ -76,7 +76,11 @@ fn tiles_rebuild_their_parts_and_cover_what_was_seen_before() {
             assert!(tiles.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
             for tile in tiles {
                 assert!(tile.source < number);
-                check_edits(&tile.edits, &read[tile.span.clone()], &oriented(reads.get(tile.source), tile.is_reverse)[tile.offset..]);
+                check_edits(
+                    &tile.edits,
+                    &read[tile.span.clone()],
+                    &oriented(reads.get(tile.source), tile.is_reverse)[tile.offset..],
+                );
                 covered += tile.span.len();
             }
         }

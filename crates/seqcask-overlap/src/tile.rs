@@ -43,7 +43,11 @@ impl Index<'_> {
     pub fn tile(&self, number: usize, workspace: &mut Workspace) -> Vec<Tile> {
         let Workspace { chains, aligner, turned } = workspace;
         let (read, k) = (self.sequences.get(number), self.accuracy.seeder().k());
-        chains.search(self, read, &Scope::Before { position: self.sequences.span(number).start, limit: SOURCES_PER_SEED });
+        chains.search(
+            self,
+            read,
+            &Scope::Before { position: self.sequences.span(number).start, limit: SOURCES_PER_SEED },
+        );
 
         // The source with the densest seeds has the fewest differences, and chooses first.
         let mut candidates = chains.found.clone();
@@ -58,16 +62,21 @@ impl Index<'_> {
             anchors.clear();
             anchors.extend(chains.anchors(chain));
             if chain.is_reverse {
-                let last = Anchor { read: (read.len() - k) as u32, target: (self.sequences.span(chain.target).len() - k) as u32 };
+                let last = Anchor {
+                    read: (read.len() - k) as u32,
+                    target: (self.sequences.span(chain.target).len() - k) as u32,
+                };
                 anchors.reverse();
                 anchors.iter_mut().for_each(|anchor| *anchor = anchor.turned(last));
             }
             let mut rest = &mut anchors[..];
             while let Some(first) = rest.first().filter(|_| effort < MAX_EFFORT * read.len()) {
                 let next = tiles.partition_point(|tile| tile.span.end <= first.read as usize);
-                let gap = next.checked_sub(1).map_or(0, |last| tiles[last].span.end)..tiles.get(next).map_or(read.len(), |tile| tile.span.start);
+                let gap = next.checked_sub(1).map_or(0, |last| tiles[last].span.end)
+                    ..tiles.get(next).map_or(read.len(), |tile| tile.span.start);
                 let resume = tiles.get(next).map_or(read.len(), |tile| tile.span.end);
-                let (passed, later) = rest.split_at_mut(rest.partition_point(|anchor| (anchor.read as usize) < resume));
+                let (passed, later) =
+                    rest.split_at_mut(rest.partition_point(|anchor| (anchor.read as usize) < resume));
                 let inside = passed.partition_point(|anchor| anchor.read as usize + k <= gap.end);
                 if inside > 0 {
                     effort += (passed[inside - 1].read - passed[0].read) as usize + k;

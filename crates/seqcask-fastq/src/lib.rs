@@ -1,0 +1,18 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod batch;
+mod bgzf;
+mod input;
+mod parse;
+mod reader;
+mod splitter;
+mod style;
+mod writer;
+
+pub use batch::{Batch, Record};
+pub use bgzf::BgzfWriter;
+pub use input::Input;
+pub use reader::Reader;
+pub use style::Style;
+pub use writer::{Format, Writer};
