@@ -1,15 +1,19 @@
 #![doc = include_str!("../README.md")]
 
+mod buffer;
 mod cursor;
 mod error;
+mod gather;
 mod mapped;
 pub mod pipeline;
 mod source;
 mod staged;
 mod text;
 
+pub use buffer::grow_zeroed;
 pub use cursor::Cursor;
 pub use error::{Context, Error, ErrorKind, Result};
+pub use gather::Gather;
 pub use mapped::MappedSource;
 pub use source::{BytesSource, FileSource, Source};
 pub use staged::{Destination, StagedFile, discard_staged_files};

@@ -3,7 +3,7 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::{Context, Error, ErrorKind, Result};
+use crate::{Context, Error, ErrorKind, Result, grow_zeroed};
 
 /// Bytes that can be read at any offset, from any thread.
 pub trait Source: Send + Sync {
@@ -15,6 +15,11 @@ pub trait Source: Send + Sync {
 
     /// Fills `buffer` from `offset`, or fails.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()>;
+
+    /// Fills each buffer from its offset. A source with slow requests makes them at once.
+    fn read_many(&self, requests: &mut [(u64, &mut [u8])]) -> Result<()> {
+        requests.iter_mut().try_for_each(|(offset, buffer)| self.read_at(*offset, buffer))
+    }
 
     /// All the bytes, if they are in memory.
     fn as_bytes(&self) -> Option<&[u8]> {
@@ -35,23 +40,21 @@ pub trait Source: Send + Sync {
         if let Some(bytes) = self.as_bytes() {
             return Ok(&bytes[range.start as usize..][..len]);
         }
-        if buffer.len() < len {
-            // A fresh allocation is zeroed by the kernel, and the old content is of no use.
-            *buffer = vec![0; len + len / 8];
-        }
-        self.read_at(range.start, &mut buffer[..len])?;
-        Ok(&buffer[..len])
+        let buffer = grow_zeroed(buffer, len).in_file(self.name())?;
+        self.read_at(range.start, buffer)?;
+        Ok(buffer)
     }
 
     /// The bytes of `range` in a vector of their own, checked as in [`Source::fetch`].
     fn read_vec(&self, range: Range<u64>) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; checked_len(self.name(), self.size(), &range)?];
-        self.read_at(range.start, &mut bytes)?;
+        let (len, mut bytes) = (checked_len(self.name(), self.size(), &range)?, Vec::new());
+        self.read_at(range.start, grow_zeroed(&mut bytes, len).in_file(self.name())?)?;
+        bytes.truncate(len);
         Ok(bytes)
     }
 }
 
-fn checked_len(name: &str, size: u64, range: &Range<u64>) -> Result<usize> {
+pub(crate) fn checked_len(name: &str, size: u64, range: &Range<u64>) -> Result<usize> {
     let Range { start, end } = *range;
     let len = end.checked_sub(start).filter(|_| end <= size).and_then(|len| len.try_into().ok());
     len.ok_or_else(|| {

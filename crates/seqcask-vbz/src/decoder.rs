@@ -1,0 +1,85 @@
+use seqcask_cpu::Level;
+use seqcask_io::{Error, Result, grow_zeroed};
+use zstd::zstd_safe::{self, DCtx};
+
+use crate::kernel::{self, SLACK};
+use crate::{Filter, stream_vbyte};
+
+/// With this much room after its output, zstd keeps literals in one piece, which is its quick path.
+const ZSTD_ROOM: usize = (256 << 10) + SLACK;
+
+/// Decodes both kinds of VBZ into the caller's buffers.
+#[derive(Default)]
+pub struct Decoder {
+    level: Level,
+    zstd: DCtx<'static>,
+    packed: Vec<u8>,
+    narrow_control: Vec<u8>,
+}
+
+impl Decoder {
+    /// A decoder that uses the given SIMD level rather than the best.
+    pub fn with_level(level: Level) -> Self {
+        Self { level, ..Self::default() }
+    }
+
+    /// Decodes a POD5 cell that holds exactly `samples.len()` samples.
+    pub fn decode(&mut self, cell: &[u8], samples: &mut [i16]) -> Result<()> {
+        let control_len = samples.len().div_ceil(8);
+        let len = self.inflate(cell, control_len + 2 * samples.len())?;
+        let data_len = len.checked_sub(control_len).ok_or_else(|| mismatch(samples.len()))?;
+        let (control, data) = self.packed.split_at(control_len);
+        let used = kernel::unpack(self.level, control, &data[..data_len + SLACK], samples);
+        if used == Some(data_len) { Ok(()) } else { Err(mismatch(samples.len())) }
+    }
+
+    /// Decodes a FAST5 chunk into `bytes`, whose length must be [`Filter::decoded_size`].
+    pub fn decode_chunk(&mut self, filter: Filter, chunk: &[u8], bytes: &mut [u8]) -> Result<()> {
+        if Filter::decoded_size(chunk)? != bytes.len() {
+            return Err(Error::invalid("the buffer is not of the VBZ chunk's decoded size"));
+        }
+        let count =
+            filter.count(bytes.len()).ok_or_else(|| Error::corrupt("a VBZ chunk ends inside an integer"))?;
+        let body = &chunk[4..];
+        let packed = match filter.zstd_level {
+            0 => body,
+            _ => self.inflate(body, filter.packed_bound(count)).map(|len| &self.packed[..len])?,
+        };
+        if filter.integer_size == 0 {
+            return (packed.len() == count)
+                .then(|| bytes.copy_from_slice(packed))
+                .ok_or_else(|| mismatch(count));
+        }
+        let (control, data) = packed.split_at_checked(count.div_ceil(4)).ok_or_else(|| mismatch(count))?;
+        let is_signal = filter.integer_size == 2 && filter.delta_zigzag;
+        let used = match bytemuck::try_cast_slice_mut(bytes) {
+            Ok(samples) if is_signal && stream_vbyte::narrow_control(control, &mut self.narrow_control) => {
+                kernel::unpack(self.level, &self.narrow_control, data, samples)
+            }
+            _ => stream_vbyte::unpack(filter, control, data, bytes),
+        };
+        if used == Some(data.len()) { Ok(()) } else { Err(mismatch(count)) }
+    }
+
+    /// Leaves the content of `frame` at the start of `self.packed`, with slack after it.
+    fn inflate(&mut self, frame: &[u8], bound: usize) -> Result<usize> {
+        let declared = zstd_safe::get_frame_content_size(frame).ok().flatten();
+        let bound = declared.map_or(bound, |size| size.min(bound as u64) as usize);
+        let room = grow_zeroed(&mut self.packed, bound + ZSTD_ROOM)?;
+        self.zstd.decompress(&mut room[..bound + ZSTD_ROOM - SLACK], frame).map_err(|code| {
+            Error::corrupt(format_args!("damaged signal (zstd: {})", zstd_safe::get_error_name(code)))
+        })
+    }
+}
+
+/// Whether a POD5 cell carries zstd's checksum, without which most damage decodes to wrong samples unnoticed.
+pub fn has_checksum(cell: &[u8]) -> bool {
+    const CHECKSUM_FLAG: u8 = 1 << 2;
+    cell.get(4).is_some_and(|descriptor| descriptor & CHECKSUM_FLAG != 0)
+}
+
+fn mismatch(count: usize) -> Error {
+    Error::corrupt(format_args!(
+        "damaged signal (the VBZ data does not hold the {count} values that it should)"
+    ))
+}

@@ -1,0 +1,52 @@
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::{Done, scalar};
+
+/// For each 16-bit lane, the last lane of the block of `width` lanes before its own.
+const fn ends_of_previous_blocks(width: usize) -> [u16; 32] {
+    let mut lanes = [0; 32];
+    let mut lane = width;
+    while lane < 32 {
+        lanes[lane] = (lane / width * width - 1) as u16;
+        lane += 1;
+    }
+    lanes
+}
+
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,bmi2,popcnt")]
+pub(super) fn unpack(control: &[u8], data: &[u8], samples: &mut [i16]) -> Done {
+    const LOW_BYTES: u64 = 0x5555_5555_5555_5555;
+    // Every second block of 4, 8 and then 16 lanes takes in the total of its neighbour.
+    const MERGES: [(u32, [u16; 32]); 3] = [
+        (0xF0F0_F0F0, ends_of_previous_blocks(4)),
+        (0xFF00_FF00, ends_of_previous_blocks(8)),
+        (0xFFFF_0000, ends_of_previous_blocks(16)),
+    ];
+    let zero = _mm512_setzero_si512();
+    let mut carry = zero;
+    let mut done = Done::default();
+    for (control, out) in control.as_chunks::<4>().0.iter().zip(samples.as_chunks_mut::<32>().0) {
+        let Some(packed) = data.get(done.bytes..).and_then(<[u8]>::first_chunk::<64>) else { break };
+        let wide = u32::from_le_bytes(*control);
+        let zigzag = _mm512_maskz_expand_epi8(LOW_BYTES | _pdep_u64(wide.into(), !LOW_BYTES), cast(*packed));
+        let sign = _mm512_sub_epi16(zero, _mm512_and_si512(zigzag, _mm512_set1_epi16(1)));
+        let mut sums = _mm512_xor_si512(_mm512_srli_epi16::<1>(zigzag), sign);
+        sums = _mm512_add_epi16(sums, _mm512_slli_epi64::<16>(sums));
+        sums = _mm512_add_epi16(sums, _mm512_slli_epi64::<32>(sums));
+        for (lanes, sources) in MERGES {
+            sums = _mm512_add_epi16(sums, _mm512_maskz_permutexvar_epi16(lanes, cast(sources), sums));
+        }
+        *out = cast(_mm512_add_epi16(sums, carry));
+        carry = _mm512_add_epi16(carry, _mm512_permutexvar_epi16(_mm512_set1_epi16(31), sums));
+        done.bytes += 32 + wide.count_ones() as usize;
+        done.samples += 32;
+    }
+    done
+}
+
+#[target_feature(enable = "avx512f,avx512bw")]
+pub(super) fn calibrate(samples: &[i16], offset: f32, scale: f32, current: &mut [f32]) {
+    scalar::calibrate(samples, offset, scale, current);
+}

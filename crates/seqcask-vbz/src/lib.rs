@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+
+mod decoder;
+mod encoder;
+mod filter;
+mod kernel;
+mod stream_vbyte;
+
+pub use decoder::{Decoder, has_checksum};
+pub use encoder::Encoder;
+pub use filter::Filter;
+pub use kernel::to_picoamperes;
+pub use seqcask_cpu::Level;
+pub use seqcask_io::{Error, Result};
+
+const _: () = assert!(cfg!(target_endian = "little"), "samples are viewed as little-endian bytes");
