@@ -34,15 +34,19 @@ impl Gather {
         self.pieces.extend(ranges);
         let (name, size) = (source.name(), source.size());
         self.pieces.iter().try_for_each(|range| checked_len(name, size, range).map(drop))?;
-        let bytes = match source.as_bytes() {
-            Some(bytes) => bytes,
-            None => {
-                self.join(source.request_cost());
-                self.read(source)?;
-                &self.buffer
-            }
-        };
-        Ok(self.pieces.iter().map(|piece| &bytes[piece.start as usize..piece.end as usize]))
+        if source.as_bytes().is_none() {
+            self.join(source.request_cost());
+            self.read(source)?;
+        }
+        let this = &*self;
+        Ok((0..this.pieces.len()).map(move |index| this.piece(source, index)))
+    }
+
+    /// Piece `index` of the last successful fetch, which was from `source`.
+    #[inline]
+    pub fn piece<'a>(&'a self, source: &'a dyn Source, index: usize) -> &'a [u8] {
+        let piece = &self.pieces[index];
+        &source.as_bytes().unwrap_or(&self.buffer)[piece.start as usize..piece.end as usize]
     }
 
     fn join(&mut self, gap: u64) {
