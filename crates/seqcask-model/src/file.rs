@@ -7,6 +7,17 @@ use crate::{Read, ReadId};
 /// The longest read that is decoded: 59 hours at 5 kHz.
 pub const MAX_READ_SAMPLES: u64 = 1 << 30;
 
+/// Refuses a read of more than [`MAX_READ_SAMPLES`] samples.
+#[inline]
+pub fn check_read_length(samples: u64) -> Result<()> {
+    if samples > MAX_READ_SAMPLES {
+        return Err(Error::over_limit(format_args!(
+            "{samples} samples are over the limit of {MAX_READ_SAMPLES}"
+        )));
+    }
+    Ok(())
+}
+
 /// A read as a file lists it.
 #[derive(Clone, Debug)]
 pub struct Entry {

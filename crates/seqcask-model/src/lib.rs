@@ -13,7 +13,7 @@ mod verdict;
 
 pub use batch::{Batch, Record, Unit};
 pub use end_reason::EndReason;
-pub use file::{Entry, Loss, MAX_READ_SAMPLES, SignalFile};
+pub use file::{Entry, Loss, MAX_READ_SAMPLES, SignalFile, check_read_length};
 pub use id::{IdSet, ReadId};
 pub use read::{Calibration, Read, Scaling};
 pub use run::{RunInfo, RunValue, Tags, Time};

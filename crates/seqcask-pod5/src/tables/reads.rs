@@ -1,0 +1,79 @@
+use std::ops::Range;
+
+use seqcask_io::{Error, Result, Source};
+use seqcask_ipc::{DataType, Table};
+use seqcask_model::{Entry, ReadId};
+
+use super::BatchRows;
+use super::columns::Columns;
+use super::dictionaries::Dictionaries;
+
+#[derive(Debug)]
+pub(crate) struct ReadsTable {
+    pub(crate) table: Table,
+    pub(crate) dictionaries: Dictionaries,
+    pub(crate) batch_rows: BatchRows,
+    /// Where each batch's ids start in the source.
+    id_starts: Vec<u64>,
+}
+
+impl ReadsTable {
+    pub(crate) fn open(source: &dyn Source, table: Table, dictionaries: Dictionaries) -> Result<Self> {
+        let id_column = super::column(&table, "read_id", |found| *found == DataType::FixedBinary(16))?;
+        let (mut batch_rows, mut id_starts) = (BatchRows::default(), Vec::new());
+        table.for_each_layout(source, |block, layout| {
+            let layout = layout?;
+            batch_rows.push(layout.rows);
+            id_starts.push(block.body.start + layout.children[id_column].values.start as u64);
+            Ok(())
+        })?;
+        Ok(Self { table, dictionaries, batch_rows, id_starts })
+    }
+
+    fn column(&self, name: &str) -> Option<&DataType> {
+        self.table.fields().iter().find(|field| field.name == name).map(|field| &field.data_type)
+    }
+
+    /// Before generation 2, only the signal rows tell how long a read is.
+    pub(crate) fn has_sample_counts(&self) -> bool {
+        self.column("num_samples").is_some()
+    }
+
+    pub(crate) fn generation(&self) -> u8 {
+        let has = |name| self.column(name).is_some();
+        let signs = [
+            has("num_minknow_events"),
+            has("num_samples"),
+            has("channel"),
+            has("open_pore_level"),
+            has("expected_open_pore_level"),
+            self.column("channel") == Some(&DataType::uint(4)),
+            has("channel_32bit"),
+        ];
+        signs.iter().rposition(|&sign| sign).map_or(0, |index| index as u8 + 1)
+    }
+
+    /// The batch that holds all these positions, with its rows.
+    fn batch_of(&self, positions: impl Iterator<Item = u64> + Clone) -> Result<(usize, Range<u64>)> {
+        let batch = positions.clone().next().and_then(|first| self.batch_rows.find(first));
+        let batch = batch.filter(|(_, rows)| positions.clone().all(|position| rows.contains(&position)));
+        batch.ok_or_else(|| Error::invalid("the positions are not those of one page"))
+    }
+
+    pub(crate) fn ids(&self, source: &dyn Source, page: Range<u64>) -> Result<Vec<ReadId>> {
+        let (index, rows) = self.batch_of(page.clone())?;
+        let offset = |position: u64| self.id_starts[index] + 16 * (position - rows.start);
+        let bytes = source.read_vec(offset(page.start)..offset(page.end))?;
+        Ok(bytes.as_chunks().0.iter().map(|&id| ReadId::Uuid(id)).collect())
+    }
+
+    pub(crate) fn entries(&self, source: &dyn Source, positions: &[u64]) -> Result<Vec<Result<Entry>>> {
+        let (index, rows) = self.batch_of(positions.iter().copied())?;
+        let mut buffer = Vec::new();
+        let batch = self.table.batch(source, index, &mut buffer)?;
+        let columns = Columns::new(batch.array(), &self.dictionaries)?;
+        let entry =
+            |&position: &u64| columns.entry(source.name(), (position - rows.start) as usize, position);
+        Ok(positions.iter().map(entry).collect())
+    }
+}
