@@ -196,10 +196,15 @@ impl<'a> RangeDecoder<'a> {
         let unit = self.range >> PRECISION;
         let bound = unit * split;
         let is_upper = self.offset >= bound;
-        let below = select_unpredictable(is_upper, bound, 0);
-        self.low = self.low.wrapping_add(below);
-        self.offset -= below;
-        self.range = select_unpredictable(is_upper, (unit << PRECISION) - bound, bound);
+        // A real branch lets the processor guess the bit and start on the model's next one.
+        if is_upper {
+            self.low = self.low.wrapping_add(bound);
+            self.offset -= bound;
+            self.range = (unit << PRECISION) - bound;
+            std::hint::black_box(());
+        } else {
+            self.range = bound;
+        }
         if must_shift(self.low, self.range) {
             // A point past the total stays past the range until it is shifted.
             self.begin(1);

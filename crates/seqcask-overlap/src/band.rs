@@ -20,8 +20,6 @@ struct Column {
     from_above: u64,
     /// The cell is one more than the cell to its left: a skip leads here.
     from_left: u64,
-    /// The cell equals its diagonal neighbour, so no replacement leads here.
-    level: u64,
 }
 
 #[derive(Debug, Default)]
@@ -77,7 +75,7 @@ impl Band {
                 let from_left = falls | !(level | rises);
                 let (up, down) = (from_left << 1 | 1, (rises & level) << 1);
                 (rises, falls) = (down | !(level | up), up & level);
-                *column = Column { from_above: rises, from_left, level };
+                *column = Column { from_above: rises, from_left };
             }
 
             // The best path lies in a valley of the column. Which rim is higher tells where.
@@ -101,8 +99,8 @@ impl Band {
             let column = &self.columns[source.len() - 1];
             let operation = match read.len().checked_sub(1 + self.tops[(source.len() - 1) / STRIDE]) {
                 Some(row @ ..ROWS) => {
-                    let [can_insert, can_skip, is_level] =
-                        [column.from_above, column.from_left, column.level].map(|rows| rows >> row & 1 == 1);
+                    let [can_insert, can_skip] =
+                        [column.from_above, column.from_left].map(|rows| rows >> row & 1 == 1);
                     // One long gap costs less to store than two short ones.
                     match last {
                         Operation::Insert if can_insert => Operation::Insert,
@@ -110,10 +108,7 @@ impl Band {
                         _ if read[0] == source[0] => Operation::Copy,
                         _ if can_insert => Operation::Insert,
                         _ if can_skip => Operation::Skip,
-                        _ => {
-                            let _ = is_level;
-                            Operation::Replace
-                        }
+                        _ => Operation::Replace,
                     }
                 }
                 Some(_) => Operation::Insert,

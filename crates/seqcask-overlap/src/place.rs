@@ -27,6 +27,13 @@ pub struct Placement {
     pub saved_bits: usize,
 }
 
+impl Placement {
+    /// How many bases of the read are copied or replaced.
+    pub fn aligned_bases(&self) -> usize {
+        self.edits.iter().map(|edit| edit.read_bases().min(edit.source_bases())).sum()
+    }
+}
+
 impl Index<'_> {
     /// Places `read` on the indexed sequence that fits it best, if that saves anything.
     pub fn place(&self, read: &[u8], workspace: &mut Workspace) -> Option<Placement> {

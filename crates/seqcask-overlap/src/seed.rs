@@ -74,7 +74,7 @@ impl Seeder {
                 let (mut forward, mut reverse) = (0u64, 0u64);
                 let mut roll = |base| {
                     let code = u64::from(code_of_base(base));
-                    forward = 4 * forward + code & mask;
+                    forward = (4 * forward + code) & mask;
                     reverse = reverse >> 2 | (3 ^ code) << top;
                     (forward, reverse)
                 };

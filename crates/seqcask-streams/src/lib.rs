@@ -1,6 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod aligned;
+mod bits;
 pub mod lengths;
+pub mod long;
+pub mod lzma;
+pub mod mixer;
 pub mod names;
 pub mod quality;
 pub mod sequence;

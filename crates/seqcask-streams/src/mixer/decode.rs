@@ -1,0 +1,172 @@
+//! Reading modes 3 to 6.
+
+use rayon::prelude::*;
+use seqcask_cpu::Level;
+use seqcask_entropy::RangeDecoder;
+use seqcask_io::{Cursor, Error, Result};
+
+use super::context::{BaseBits, History, Quantiser};
+use super::model::{LOGISTIC, Model, with_cells};
+use super::segments::{Segment, cut, cut_exactly};
+use super::{ADAPTING, FROZEN, MAX_SEGMENTS, Mode};
+use crate::quality::Header;
+use crate::{lengths, resize_for_overwrite};
+
+/// How many bits before the end of a symbol its candidates are fetched.
+const EARLY: usize = 2;
+
+/// A quality stream of mode 3, 4, 5 or 6 whose header has been read and checked.
+#[derive(Debug)]
+pub struct Stream<'a> {
+    /// The length of each read.
+    pub lengths: Vec<u32>,
+    total: usize,
+    alphabet: Vec<u8>,
+    quantiser: Box<Quantiser>,
+    is_frozen: bool,
+    segments: Vec<(Segment, &'a [u8])>,
+}
+
+impl<'a> Stream<'a> {
+    /// Reads all that comes before the coded qualities.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        let mut cursor = Cursor::new(bytes);
+        let Header { mode, alphabet, .. } = Header::read(&mut cursor)?;
+        let mode = Mode::from_byte(mode)
+            .ok_or_else(|| Error::invalid(format_args!("quality mode {mode} has no mixer")))?;
+        let quantiser = Box::new(match mode.has_table {
+            true => Quantiser::stored(cursor.take(2 * alphabet.len())?),
+            false => Quantiser::fixed(&alphabet),
+        });
+        if !mode.has_segments {
+            let (lengths, total) = lengths::read(&mut cursor)?;
+            let segments = vec![(cut(&lengths, 1, total).remove(0), cursor.rest())];
+            return Ok(Self { lengths, total, alphabet, quantiser, is_frozen: false, segments });
+        }
+
+        let variant = cursor.u8()?;
+        if variant != ADAPTING && variant != FROZEN {
+            return Err(Error::unsupported(format_args!(
+                "quality segment variant {variant} needs a newer reader"
+            )));
+        }
+        let (count, head) = (cursor.varint()?, cursor.varint()?);
+        if !(2..=MAX_SEGMENTS).contains(&count) {
+            return Err(Error::corrupt(format_args!(
+                "{count} quality segments; 2 to {MAX_SEGMENTS} are possible"
+            )));
+        }
+        let sizes: Vec<_> = (0..count).map(|_| cursor.varint()).collect::<Result<_>>()?;
+        let (lengths, total) = lengths::read(&mut cursor)?;
+        let segments = cut_exactly(&lengths, sizes.len(), head)?.into_iter().zip(sizes);
+        let segments =
+            segments.map(|(segment, size)| Ok((segment, cursor.take(size)?))).collect::<Result<_>>()?;
+        if !cursor.is_empty() {
+            return Err(Error::corrupt("bytes follow the last quality segment"));
+        }
+        Ok(Self { lengths, total, alphabet, quantiser, is_frozen: variant == FROZEN, segments })
+    }
+
+    /// Replaces `qualities` by those of all reads, end to end. Segments are decoded on the current rayon pool.
+    pub fn decode(&self, bases: &[u8], qualities: &mut Vec<u8>) -> Result<()> {
+        if bases.len() != self.total {
+            return Err(Error::corrupt("the mixer needs a base for each quality"));
+        }
+        resize_for_overwrite(qualities, self.total);
+        if let [only] = self.alphabet[..] {
+            qualities.fill(only);
+            return Ok(());
+        }
+        with_cells!(self.alphabet.len(), decode(self, bases, qualities))
+    }
+}
+
+fn decode<const CELLS: usize>(stream: &Stream<'_>, bases: &[u8], mut out: &mut [u8]) -> Result<()> {
+    let parts =
+        stream.segments.iter().filter_map(|part| Some((part, out.split_off_mut(..part.0.bases.len())?)));
+    let mut parts: Vec<_> = parts.collect();
+    let (head, out) = parts.remove(0);
+    let mut snapshot = Model::<CELLS>::new(stream.total);
+    decode_segment::<CELLS, true>(stream, &mut snapshot, head, bases, out)?;
+
+    parts.retain(|(_, out)| !out.is_empty());
+    if stream.is_frozen {
+        // Looking up a row may add it, so even a frozen model is not shared. It can be reused, though.
+        let share = parts.len().div_ceil(rayon::current_num_threads()).max(1);
+        parts.par_chunks_mut(share).try_for_each(|parts| {
+            let mut model = snapshot.clone();
+            parts.iter_mut().try_for_each(|(part, out)| {
+                decode_segment::<CELLS, false>(stream, &mut model, part, bases, out)
+            })
+        })
+    } else {
+        let decode =
+            |(part, out)| decode_segment::<CELLS, true>(stream, &mut snapshot.clone(), part, bases, out);
+        parts.into_par_iter().with_max_len(1).try_for_each(decode)
+    }
+}
+
+fn decode_segment<const CELLS: usize, const LEARNS: bool>(
+    stream: &Stream<'_>,
+    model: &mut Model<CELLS>,
+    (segment, coded): &(Segment, &[u8]),
+    bases: &[u8],
+    mut out: &mut [u8],
+) -> Result<()> {
+    let (logistic, quantiser, alphabet) = (&*LOGISTIC, &*stream.quantiser, &stream.alphabet[..]);
+    let (mut bases, mut base_bits) = (&bases[segment.bases.clone()], BaseBits::default());
+    let damaged = || Error::corrupt("the coded qualities are damaged");
+    Level::current().specialize(
+        #[inline(always)]
+        |_| {
+            let mut decoder = RangeDecoder::new(coded);
+            for length in stream.lengths[segment.reads.clone()].iter().map(|&length| length as usize) {
+                let bits = base_bits.of(bases.split_off(..length).ok_or_else(damaged)?);
+                let Some(&first_bits) = bits.first() else { continue };
+                let mut history = History::new(quantiser);
+                let mut rows = model.banks().find(history.key(first_bits));
+                // The last position looks up a context that is never used, which changes nothing.
+                let next_bits = bits[1..].iter().chain([&first_bits]);
+                for (quality, &next_bits) in
+                    out.split_off_mut(..length).ok_or_else(damaged)?.iter_mut().zip(next_bits)
+                {
+                    // The wait is for memory, so the next rows are asked for as soon as few candidates are left.
+                    let partial_key = history.partial_next_key(next_bits);
+                    model.banks().prefetch_key_group(partial_key);
+                    let symbol = model.code(
+                        &mut decoder,
+                        logistic,
+                        rows,
+                        0,
+                        #[inline(always)]
+                        |banks, level, node| {
+                            if CELLS >= 32 && level + 1 + EARLY == Model::<CELLS>::DEPTH {
+                                for symbol in
+                                    (0..1 << EARLY).step_by(2).map(|low| (node << EARLY | low) % CELLS)
+                                {
+                                    banks.prefetch_likely_row(partial_key | quantiser.0[symbol][0]);
+                                }
+                            }
+                            if CELLS == 128 && level == 0 {
+                                rows.into_iter().for_each(|row| banks.prefetch_cell(row, 32 * node));
+                            }
+                        },
+                    );
+                    history.push(quantiser, symbol);
+                    let next_rows = model.banks().find(history.key(next_bits));
+                    for row in next_rows {
+                        (0..CELLS.min(64))
+                            .step_by(32)
+                            .for_each(|cell| model.banks().prefetch_cell(row, cell));
+                    }
+                    if LEARNS {
+                        model.learn(rows, symbol);
+                    }
+                    rows = next_rows;
+                    *quality = *alphabet.get(symbol).ok_or_else(damaged)?;
+                }
+            }
+            if decoder.is_valid() { Ok(()) } else { Err(damaged()) }
+        },
+    )
+}
