@@ -1,6 +1,6 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -19,6 +19,7 @@ pub struct Input<'a> {
     text: Box<dyn Read + Send + 'a>,
     compression: Option<&'static str>,
     size: Option<u64>,
+    path: Option<PathBuf>,
     /// How many bytes lie behind the text given so far.
     consumed: Arc<AtomicU64>,
 }
@@ -27,9 +28,12 @@ impl<'a> Input<'a> {
     /// Opens a file or a named pipe.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
-        let file = File::open(path).in_file(&name)?;
+        let file = File::open(&path).in_file(&name)?;
         let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
-        Ok(Self { size, ..Self::new(name, file)? })
+        // Where `/dev/fd` holds no links, opening one of its files again shares the position of the first.
+        let path =
+            path.as_ref().canonicalize().ok().filter(|path| size.is_some() && !path.starts_with("/dev/fd"));
+        Ok(Self { size, path, ..Self::new(name, file)? })
     }
 
     /// Reads from anything, which messages call `name`.
@@ -52,12 +56,17 @@ impl<'a> Input<'a> {
             }
             _ => (None, Box::new(counted(bytes))),
         };
-        Ok(Self { name, text, compression, size: None, consumed })
+        Ok(Self { name, text, compression, size: None, path: None, consumed })
     }
 
     /// What messages call this input.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Where the input can be opened a second time, if it is a regular file.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// The size of all the text, if the rest inflates as the first `received` bytes did.

@@ -5,10 +5,11 @@ use std::io::Write;
 use seqcask_fastq::Batch;
 use seqcask_io::{Context, Cursor, Error, Result};
 use seqcask_streams::lengths::{MAX_BASES, MAX_READS};
+use seqcask_streams::long::{Reference, SharedContigs};
 use seqcask_streams::names;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::codec::{self, Reference};
+use crate::codec;
 use crate::frame::{BLOCK_HEAD_SIZE, BLOCK_MARKER, MAX_FRAME_SIZE, check_crc, checked_payload, read_frame};
 use crate::{BlockEntry, Columns, Header, Options, StreamEntry, Streams};
 
@@ -71,6 +72,16 @@ pub(crate) struct CodedBlock {
 impl CodedBlock {
     /// Codes `batch`, whose qualities have been binned.
     pub(crate) fn encode(&mut self, batch: &Batch, options: &Options) -> Result<()> {
+        self.encode_against(batch, None, options)
+    }
+
+    /// As [`Self::encode`], for an archive whose reference frame holds `shared`.
+    pub(crate) fn encode_against(
+        &mut self,
+        batch: &Batch,
+        shared: Option<&SharedContigs>,
+        options: &Options,
+    ) -> Result<()> {
         if batch.len() > MAX_READS || batch.bases.len() > MAX_BASES {
             return Err(Error::over_limit(format_args!(
                 "a block holds {MAX_READS} reads and {MAX_BASES} bases"
@@ -79,7 +90,7 @@ impl CodedBlock {
         self.streams = Streams::default();
         let Streams { names, sequence, quality } = &mut self.streams;
         let (coded, digests) = rayon::join(
-            || codec::encode(batch, options, sequence, quality),
+            || codec::encode(batch, options, shared, sequence, quality),
             || {
                 names::encode(&batch.names, &batch.name_lengths, names);
                 Streams {
@@ -160,7 +171,7 @@ impl BlockDecoder {
     /// A decoder for the archive with this header. `after_header` is read only if it has a reference.
     pub fn new(header: &Header, after_header: impl std::io::Read) -> Result<Self> {
         let mut content = Vec::new();
-        let read = || read_frame(after_header, &mut content).and_then(|()| Reference::parse(&content));
+        let read = || read_frame(after_header, &mut content).and_then(|()| Reference::decode(&content));
         Ok(Self { reference: header.has_reference.then(read).transpose().at("reference")? })
     }
 
@@ -240,7 +251,7 @@ impl BlockDecoder {
             check(names_digest(names, name_lengths) == digests.names)
         };
         let decode_rest = || {
-            *lengths = self.decode_letters(payload.streams, columns, apart, bases, qualities)?;
+            *lengths = self.decode_letters(payload, columns, apart, bases, qualities)?;
             if (columns.bases || columns.qualities) && lengths.len() != reads {
                 return Err(Error::corrupt(format_args!("{} lengths for {reads} reads", lengths.len())));
             }
@@ -255,21 +266,23 @@ impl BlockDecoder {
 
     fn decode_letters(
         &self,
-        Streams { sequence, quality, .. }: Streams<&[u8]>,
+        payload: &Payload<'_>,
         columns: Columns,
         apart: bool,
         bases: &mut Vec<u8>,
         qualities: &mut Vec<u8>,
     ) -> Result<Vec<u32>> {
+        let (Streams { sequence, quality, .. }, reads) = (payload.streams, payload.reads as usize);
         let decode_bases =
-            |bases| codec::decode_sequence(sequence, self.reference.as_ref(), bases).at("sequence");
+            |bases| codec::decode_sequence(sequence, reads, self.reference.as_ref(), bases).at("sequence");
         let decode_qualities =
             |bases, qualities| codec::decode_quality(quality, bases, qualities).at("quality");
         if !columns.qualities {
             return if columns.bases { decode_bases(bases) } else { Ok(Vec::new()) };
         }
         let (of_bases, of_qualities) = if codec::needs_bases(quality) {
-            let lengths = codec::decode_sequence(sequence, self.reference.as_ref(), bases).at("sequence")?;
+            let lengths =
+                codec::decode_sequence(sequence, reads, self.reference.as_ref(), bases).at("sequence")?;
             (lengths, decode_qualities(Some(bases), qualities)?)
         } else if !columns.bases {
             return decode_qualities(None, qualities);

@@ -1,30 +1,40 @@
 //! Which codec codes a block's sequence and quality: the writer's choice, and the reader's dispatch.
 
 use seqcask_fastq::Batch;
-use seqcask_io::{Context, Error, Result};
-use seqcask_streams::quality;
+use seqcask_io::{Context, Result};
+use seqcask_streams::long::{self, Reference, SharedContigs};
 use seqcask_streams::sequence::{self, Effort};
+use seqcask_streams::{mixer, quality};
 
-use crate::Options;
-use crate::header::later_addition;
+use crate::{Options, Platform};
 
 const CONTEXT_MODEL: u8 = 0;
 
-/// The reference frame of the plain layout, decoded.
-#[derive(Debug)]
-pub(crate) struct Reference;
+pub(crate) fn long_block(batch: &Batch) -> long::Block<'_> {
+    long::Block { bases: &batch.bases, qualities: &batch.qualities, lengths: &batch.lengths }
+}
 
-impl Reference {
-    pub(crate) fn parse(_content: &[u8]) -> Result<Self> {
-        Err(Error::unsupported("a long-read reference is not supported"))
+pub(crate) fn long_effort(options: &Options) -> long::Effort {
+    match options.level {
+        ..=2 => long::Effort::Quick,
+        3..=8 => long::Effort::Balanced,
+        _ => long::Effort::Max,
     }
 }
 
+/// Whether the search for overlaps wants all the reads that fit in one block, and spreads that over threads itself.
+pub(crate) fn wants_whole_block(first_reads: &Batch, options: &Options) -> bool {
+    long_block(first_reads).has_long_reads() && long_effort(options) != long::Effort::Quick
+}
+
 /// The most FASTQ text that a block should hold, given its first reads.
-pub(crate) fn block_text_size(_first_reads: &Batch, options: &Options) -> u64 {
+pub(crate) fn block_text_size(first_reads: &Batch, platform: Platform, options: &Options) -> u64 {
     let megabytes = match options.level {
         ..=2 => 16,
         3 | 4 => 64,
+        // Two bytes for each of 2^26 bases. Noisy reads take the most memory to search, so Nanopore stays there.
+        5 | 6 if long_block(first_reads).has_long_reads() => 134,
+        7 | 8 if long_block(first_reads).has_long_reads() && platform == Platform::Nanopore => 134,
         5..=7 => 220,
         _ => 440,
     };
@@ -35,9 +45,16 @@ pub(crate) fn block_text_size(_first_reads: &Batch, options: &Options) -> u64 {
 pub(crate) fn encode(
     batch: &Batch,
     options: &Options,
+    shared: Option<&SharedContigs>,
     bases: &mut Vec<u8>,
     qualities: &mut Vec<u8>,
 ) -> Result<()> {
+    let block = long_block(batch);
+    if block.has_long_reads() {
+        let effort = long_effort(options);
+        let encode_quality = || block.encode_quality(effort, options.binning, qualities);
+        return rayon::join(encode_quality, || block.encode_sequence(effort, shared, bases)).0;
+    }
     let effort = match options.level {
         ..=2 => Effort::Small,
         3..=6 => Effort::Large,
@@ -63,22 +80,15 @@ pub(crate) fn needs_bases(quality: &[u8]) -> bool {
     quality.get(2) != Some(&0)
 }
 
-/// Decodes a sequence stream into `bases`, and returns the read lengths.
+/// Decodes the sequence stream of `reads` reads into `bases`, and returns their lengths.
 pub(crate) fn decode_sequence(
     stream: &[u8],
-    _reference: Option<&Reference>,
+    reads: usize,
+    reference: Option<&Reference>,
     bases: &mut Vec<u8>,
 ) -> Result<Vec<u32>> {
-    match stream {
-        [CONTEXT_MODEL, body @ ..] => {
-            let stream = sequence::Stream::parse(body)?;
-            stream.decode(bases).map(|()| stream.lengths)
-        }
-        [5, ..] => Err(later_addition("sequence method 5 (matchcm)")),
-        [6, ..] => Err(later_addition("sequence method 6 (shared reference)")),
-        [method, ..] => Err(Error::unsupported(format_args!("method {method} needs a newer reader"))),
-        [] => Err(Error::corrupt("the stream is empty")),
-    }
+    let mut lengths = Vec::new();
+    long::decode_sequence(stream, reads, reference, bases, &mut lengths).map(|()| lengths)
 }
 
 /// Decodes a quality stream into `qualities`, and returns the read lengths.
@@ -87,6 +97,10 @@ pub(crate) fn decode_quality(
     bases: Option<&[u8]>,
     qualities: &mut Vec<u8>,
 ) -> Result<Vec<u32>> {
+    if let Some(3..=6) = stream.get(2) {
+        let stream = mixer::Stream::parse(stream)?;
+        return stream.decode(bases.unwrap_or_default(), qualities).map(|()| stream.lengths);
+    }
     let stream = quality::Stream::parse(stream)?;
     stream.decode(bases, qualities).map(|()| stream.lengths)
 }

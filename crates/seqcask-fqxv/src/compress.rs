@@ -1,10 +1,13 @@
 use seqcask_fastq::{Batch, Input, Style};
 use seqcask_io::{Error, Result, pipeline};
+use seqcask_streams::long::SharedContigs;
 
 use crate::block::CodedBlock;
 use crate::compare::Records;
 use crate::cutter::Cutter;
-use crate::{Fidelity, Fingerprint, Header, Layout, Options, Output, Writer, blocks_in_flight, groups};
+use crate::{
+    Fidelity, Fingerprint, Header, Layout, Options, Output, Writer, blocks_in_flight, groups, long_reads,
+};
 
 /// What [`compress`] did.
 #[derive(Clone, Debug)]
@@ -90,8 +93,19 @@ fn write_plain(
 ) -> Result<Written> {
     let mut first = Batch::default();
     let mut first = cutter.fill(&mut first)?.then_some(first);
-    let header = opening_header(cutter).for_writing(Layout::Plain, false, options);
-    let mut writer = Writer::new(output, &header, options)?;
+    let shared = match (cutter.path.take(), &first, cutter.reader.text_expected()) {
+        (Some(path), Some(first), Some(size)) if !cutter.is_finished() => {
+            long_reads::assemble(path, first, size, options)?
+        }
+        _ => None,
+    };
+    let header = opening_header(cutter).for_writing(Layout::Plain, shared.is_some(), options);
+    let mut writer = Writer::with_reference(
+        output,
+        &header,
+        shared.as_ref().map(SharedContigs::frame_content).as_deref(),
+        options,
+    )?;
     pipeline::ordered_within(
         blocks_in_flight(),
         |(batch, ..): &mut (Batch, CodedBlock, Findings)| match first.take() {
@@ -103,7 +117,7 @@ fn write_plain(
         },
         |(batch, block, found), (): &mut ()| {
             *found = Findings::prepare(batch, header.group_size, options);
-            block.encode(batch, options)
+            block.encode_against(batch, shared.as_ref(), options)
         },
         |(_, block, found)| {
             findings.add(std::mem::take(found));

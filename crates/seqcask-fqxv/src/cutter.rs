@@ -1,5 +1,7 @@
 //! Cutting FASTQ input into blocks, and describing it for the header.
 
+use std::path::PathBuf;
+
 use seqcask_fastq::{Batch, Input, Style};
 use seqcask_io::{Error, Result};
 
@@ -17,6 +19,8 @@ const SAMPLE_TEXT: u64 = 1 << 19;
 pub(crate) struct Cutter<'a> {
     pub(crate) reader: seqcask_fastq::Reader<'a>,
     pub(crate) group_size: u8,
+    /// The only input, if it is a file that can be read a second time.
+    pub(crate) path: Option<PathBuf>,
     options: &'a Options,
     /// Reads that were looked at, and belong to the next block.
     sample: Batch,
@@ -34,6 +38,7 @@ impl<'a> Cutter<'a> {
         if members > 1 && options.interleaved.is_some_and(|size| size != members) {
             return Err(Error::invalid("only a single input can be interleaved"));
         }
+        let path = inputs[0].path().filter(|_| members == 1).map(PathBuf::from);
         let reader = seqcask_fastq::Reader::new(inputs);
         let (mut reader, mut sample) =
             (if options.fingerprint { reader.hashing() } else { reader }, Batch::default());
@@ -46,7 +51,7 @@ impl<'a> Cutter<'a> {
             _ => members,
         };
         let platform = options.platform.unwrap_or_else(|| Platform::detect(&sample));
-        Ok(Self { reader, group_size, options, sample, platform, blocks: 0, text_cut: 0 })
+        Ok(Self { reader, group_size, path, options, sample, platform, blocks: 0, text_cut: 0 })
     }
 
     /// Replaces `batch` by the next block's reads, and returns whether there are any.
@@ -105,13 +110,14 @@ impl<'a> Cutter<'a> {
         if self.options.block_reads.is_some() {
             return MAX_BLOCK_TEXT;
         }
-        let most = codec::block_text_size(batch, self.options);
+        let most = codec::block_text_size(batch, self.platform, self.options);
         let Some(all) = self.reader.text_expected() else { return most };
         let left = all.saturating_sub(self.text_cut);
         // The slack keeps a forecast that drifts from adding a block at the end.
         let most = if self.blocks == 0 { most } else { most + most / 16 };
         let mut blocks_left = left.div_ceil(most).max(1);
-        if all >= SHARED_FROM && self.options.level <= 6 {
+        let stays_whole = all <= most && codec::wants_whole_block(batch, self.options);
+        if all >= SHARED_FROM && self.options.level <= 6 && !stays_whole {
             blocks_left += (self.blocks + blocks_left) % 2;
         }
         if blocks_left == 1 { most } else { left / blocks_left }

@@ -12,6 +12,7 @@ mod frame;
 mod groups;
 mod header;
 mod index;
+mod long_reads;
 mod options;
 mod output;
 mod platform;

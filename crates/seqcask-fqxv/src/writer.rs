@@ -37,6 +37,16 @@ pub struct Writer<W> {
 impl<W: Write> Writer<W> {
     /// Writes the header. Of `header`, the group size, platform, labels and styles are used.
     pub fn new(output: W, header: &Header, options: &Options) -> Result<Self> {
+        Self::with_reference(output, header, None, options)
+    }
+
+    /// As [`Self::new`], and writes a reference frame with this content.
+    pub(crate) fn with_reference(
+        output: W,
+        header: &Header,
+        reference: Option<&[u8]>,
+        options: &Options,
+    ) -> Result<Self> {
         options.check()?;
         let group_size = usize::from(header.group_size);
         let labels_fit = header.labels.iter().all(|label| (1..=MAX_LABEL_SIZE).contains(&label.len()));
@@ -48,7 +58,13 @@ impl<W: Write> Writer<W> {
             ));
         }
         let mut output = Tally::new(output);
-        output.write_all(&header.for_writing(Layout::Plain, false, options).to_bytes())?;
+        output.write_all(&header.for_writing(Layout::Plain, reference.is_some(), options).to_bytes())?;
+        if let Some(content) = reference {
+            output.write_all(
+                [content.len() as u32, crc32c::crc32c(content)].map(u32::to_le_bytes).as_flattened(),
+            )?;
+            output.write_all(content)?;
+        }
         Ok(Self { output, options: options.clone(), group_size, blocks: Vec::new() })
     }
 

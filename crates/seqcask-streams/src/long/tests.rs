@@ -113,7 +113,7 @@ fn a_reference_is_built_only_where_blocks_will_share_it() {
     let rng = &mut Rng::with_seed(3);
     let genome = random_bases(rng, 1_000_000);
     let sample = |parts: &[Reads]| {
-        let mut sampler = ReferenceSampler::default();
+        let mut sampler = ReferenceSampler::new(13_000_000);
         parts.iter().for_each(|reads| _ = sampler.push(&reads.block()));
         sampler.finish()
     };
