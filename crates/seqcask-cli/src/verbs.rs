@@ -1,0 +1,39 @@
+//! One module per verb: its arguments, a call into the library, and printing.
+
+mod info;
+mod inspect;
+mod signal;
+mod verify;
+mod view;
+
+use clap::Subcommand;
+use seqcask::Result;
+
+use crate::Status;
+use crate::console::Console;
+
+#[derive(Subcommand)]
+pub(crate) enum Verb {
+    /// Summarise files of any format
+    Info(info::Args),
+    /// Check that files are intact
+    Verify(verify::Args),
+    /// Print the reads table, as `pod5 view` does
+    View(view::Args),
+    /// Print reports on a POD5 file, as `pod5 inspect` does
+    Inspect(inspect::Args),
+    /// Write the samples of some or all reads
+    Signal(signal::Args),
+}
+
+impl Verb {
+    pub(crate) fn run(self, console: &Console) -> Result<Status> {
+        match self {
+            Self::Info(args) => args.run(console),
+            Self::Verify(args) => args.run(console),
+            Self::View(args) => args.run(console),
+            Self::Inspect(args) => args.run(),
+            Self::Signal(args) => args.run(console),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use seqcask_io::{Error, FileSource, Format, Result, Source};
+use seqcask_model::{Entry, ReadId, Scan, SignalFile, Verdict};
+use seqcask_pod5 as pod5;
+
+/// An open signal file of either format. [`SignalFile`] has the methods for single reads.
+#[derive(Clone)]
+pub enum File {
+    /// A POD5 file.
+    Pod5(pod5::Reader),
+}
+
+macro_rules! with_reader {
+    ($file:expr, $reader:ident => $action:expr) => {
+        match $file {
+            File::Pod5($reader) => $action,
+        }
+    };
+}
+
+impl File {
+    /// Opens a file, whose content tells its format.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(Arc::new(FileSource::open(path)?))
+    }
+
+    /// Opens any source.
+    pub fn new(source: Arc<dyn Source>) -> Result<Self> {
+        Format::detect(&*source, &[Format::Pod5])?;
+        pod5::Reader::new(source).map(Self::Pod5)
+    }
+
+    /// The file's format.
+    pub fn format(&self) -> Format {
+        Format::Pod5
+    }
+
+    /// The POD5 reader, for work that only POD5 allows.
+    pub fn pod5(&self) -> Result<&pod5::Reader> {
+        match self {
+            Self::Pod5(reader) => Ok(reader),
+        }
+    }
+
+    /// The last part of the file's name.
+    pub fn base_name(&self) -> &str {
+        self.name().rsplit('/').next().unwrap_or_default()
+    }
+
+    /// A parallel pass over the reads.
+    pub fn scan(&self) -> Scan<Self> {
+        self.clone().into()
+    }
+
+    /// Checks the file's structure and decodes all its signal.
+    pub fn verify(&self) -> Verdict {
+        with_reader!(self, reader => reader.verify())
+    }
+}
+
+impl SignalFile for File {
+    fn name(&self) -> &str {
+        with_reader!(self, reader => reader.name())
+    }
+
+    fn read_count(&self) -> u64 {
+        with_reader!(self, reader => reader.read_count())
+    }
+
+    fn page(&self, position: u64) -> Range<u64> {
+        with_reader!(self, reader => reader.page(position))
+    }
+
+    fn ids(&self, page: Range<u64>) -> Result<Vec<ReadId>> {
+        with_reader!(self, reader => reader.ids(page))
+    }
+
+    fn entries(&self, positions: &[u64]) -> Result<Vec<Result<Entry>>> {
+        with_reader!(self, reader => reader.entries(positions))
+    }
+
+    fn decode(&self, entries: &[Entry], samples: &mut [i16]) -> Result<Vec<(usize, Error)>> {
+        with_reader!(self, reader => reader.decode(entries, samples))
+    }
+}

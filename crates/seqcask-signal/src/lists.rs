@@ -1,0 +1,6 @@
+//! Id lists and tables as people save them.
+
+mod ids;
+mod rows;
+
+pub use ids::IdList;

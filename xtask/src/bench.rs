@@ -1,0 +1,64 @@
+//! Benchmarks. Each group makes its inputs under `target/bench` once, then prints a Markdown table.
+
+mod measure;
+mod pod5_read;
+mod vbz;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use crate::tools::{self, Venv};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The corpus of real files, from which the large inputs are made
+    corpus: PathBuf,
+    /// The groups to run [default: all]
+    groups: Vec<Group>,
+    /// Report the best of so many runs
+    #[arg(long, default_value_t = 3)]
+    runs: usize,
+    /// Only build and make the inputs
+    #[arg(long)]
+    prepare: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Group {
+    Vbz,
+    Pod5Read,
+}
+
+/// What every group needs.
+struct Bench {
+    corpus: PathBuf,
+    /// Where inputs are kept between runs.
+    folder: PathBuf,
+    seqcask: PathBuf,
+    peers: Venv,
+    runs: usize,
+    /// A group returns once it has its inputs.
+    prepare_only: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let bench = Bench {
+            corpus: self.corpus.canonicalize().context("no such corpus")?,
+            folder: tools::work_folder("bench")?,
+            seqcask: tools::seqcask()?,
+            peers: Venv::peers()?,
+            runs: self.runs.max(1),
+            prepare_only: self.prepare,
+        };
+        for group in if self.groups.is_empty() { Group::value_variants() } else { &self.groups } {
+            match group {
+                Group::Vbz => vbz::run(&bench)?,
+                Group::Pod5Read => pod5_read::run(&bench)?,
+            }
+        }
+        Ok(())
+    }
+}

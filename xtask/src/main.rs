@@ -1,0 +1,30 @@
+//! `cargo xtask`: the checks and measurements that need real files or the reference tools.
+#![forbid(unsafe_code)]
+
+mod bench;
+mod corpus;
+mod generate;
+mod tools;
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Task {
+    /// Check every file of a corpus against its tables
+    Corpus(corpus::Args),
+    /// Make large inputs, and time seqcask beside its peers
+    Bench(bench::Args),
+    /// Make the fixtures that are missing, from simulated signal, with the official writers
+    Fixtures,
+    /// Regenerate the FlatBuffers code; needs flatc 25 or later
+    Flatbuffers,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Corpus(args) => args.run(),
+        Task::Bench(args) => args.run(),
+        Task::Fixtures => generate::fixtures(),
+        Task::Flatbuffers => generate::flatbuffers(),
+    }
+}
