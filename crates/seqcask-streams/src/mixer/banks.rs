@@ -2,100 +2,94 @@
 
 use seqcask_cpu::{prefer_huge_pages, prefetch};
 
-const KEYS: usize = 1 << 22;
+use super::context::Quantiser;
 
-/// Where the lists of the directory start. The third bank has two: its rows by hash, which keys may share, and
-/// the same rows by key, where those that differ only in the last quality lie together and can be fetched ahead.
-const BANK_0: usize = 0;
-const BANK_1: usize = BANK_0 + (1 << 16);
-const BANK_2_BY_HASH: usize = BANK_1 + (1 << 18);
-const BANK_2_BY_KEY: usize = BANK_2_BY_HASH + (1 << 20);
-const ENTRIES: usize = BANK_2_BY_KEY + KEYS;
+/// Where each bank's rows are listed by their number in the format, and where the last list ends.
+const BANK_STARTS: [usize; 4] = [0, 1 << 16, (1 << 16) + (1 << 18), (1 << 16) + (1 << 18) + (1 << 20)];
 
-const CELLS_PER_LINE: usize = 32;
+pub(super) const CELLS_PER_LINE: usize = 32;
 
-/// The three rows of a context, each as the place of its first cell.
+/// The three rows of a context, each as the place of its first cell; 0 for none yet.
 pub(super) type Rows = [u32; 3];
 
 pub(super) struct Banks<const CELLS: usize> {
-    /// 0 stands for no row yet.
-    directory: Box<[u32; ENTRIES]>,
+    by_context: Vec<Rows>,
+    /// Read only when a context is first met, to find the rows that it shares with others.
+    by_number: Vec<u32>,
     cells: Vec<i16>,
-    capacity: usize,
+    quantiser: Quantiser,
 }
 
-fn directory() -> Box<[u32; ENTRIES]> {
-    let directory = vec![0; ENTRIES];
-    prefer_huge_pages(&directory);
-    directory.try_into().expect("it has this length")
-}
-
-#[inline(always)]
-fn entries(key: u32) -> [usize; 3] {
-    let key = key as usize;
-    [BANK_0 + key % (1 << 16), BANK_1 + key % (1 << 18), BANK_2_BY_KEY + key % KEYS]
+fn with_huge_pages<T>(items: Vec<T>) -> Vec<T> {
+    prefer_huge_pages(&items);
+    items
 }
 
 impl<const CELLS: usize> Banks<CELLS> {
-    /// Banks for at most `symbols` symbols.
-    pub(super) fn new(symbols: usize) -> Self {
+    /// Banks for about `symbols` symbols.
+    pub(super) fn new(quantiser: &Quantiser, symbols: usize) -> Self {
         // Address space for all that could be needed, so that rows never move off the cache lines they start on.
-        let capacity = symbols.saturating_mul(3).min(BANK_2_BY_KEY) * CELLS + 4 * CELLS_PER_LINE;
-        let mut cells = Vec::<i16>::with_capacity(capacity);
-        prefer_huge_pages(&cells);
+        let rows = (3 * symbols.min(quantiser.contexts())).min(BANK_STARTS[3]);
+        let mut cells = with_huge_pages(Vec::<i16>::with_capacity(rows * CELLS + 4 * CELLS_PER_LINE));
         cells.resize(2 * CELLS_PER_LINE + cells.as_ptr().align_offset(128) % (2 * CELLS_PER_LINE), 0);
-        Self { directory: directory(), cells, capacity }
+        Self {
+            by_context: with_huge_pages(vec![[0; 3]; quantiser.contexts()]),
+            by_number: with_huge_pages(vec![0; BANK_STARTS[3]]),
+            cells,
+            quantiser: quantiser.clone(),
+        }
     }
 
     #[inline(always)]
     pub(super) fn cells(&self, row: u32) -> &[i16; CELLS] {
-        self.cells[row as usize..].first_chunk().expect("rows come from the directory")
+        self.cells[row as usize..].first_chunk().expect("rows come from `find`")
     }
 
     #[inline(always)]
     pub(super) fn cells_mut(&mut self, row: u32) -> &mut [i16; CELLS] {
-        self.cells[row as usize..].first_chunk_mut().expect("rows come from the directory")
+        self.cells[row as usize..].first_chunk_mut().expect("rows come from `find`")
     }
 
     #[inline(always)]
-    pub(super) fn find(&mut self, key: u32) -> Rows {
-        let [a, b, c] = entries(key);
-        if self.directory[c] == 0 {
-            self.add(key);
+    pub(super) fn find(&mut self, context: u32) -> Rows {
+        if self.by_context[context as usize][2] == 0 {
+            self.add(context);
         }
-        [self.directory[a], self.directory[b], self.directory[c]]
+        self.by_context[context as usize]
     }
 
     #[cold]
     #[inline(never)]
-    fn add(&mut self, key: u32) {
-        let [a, b, c] = entries(key);
-        let hashed = BANK_2_BY_HASH + (key.wrapping_mul(2_654_435_761) >> 12) as usize;
-        for entry in [a, b, hashed] {
-            if self.directory[entry] == 0 {
-                self.directory[entry] = self.cells.len() as u32;
+    fn add(&mut self, context: u32) {
+        let key = self.quantiser.key(context);
+        let numbers = [key % (1 << 16), key % (1 << 18), key.wrapping_mul(2_654_435_761) >> 12];
+        for (bank, number) in numbers.into_iter().enumerate() {
+            let row = &mut self.by_number[BANK_STARTS[bank] + number as usize];
+            if *row == 0 {
+                *row = self.cells.len() as u32;
                 self.cells.extend([2048; CELLS]);
             }
+            self.by_context[context as usize][bank] = *row;
         }
-        self.directory[c] = self.directory[hashed];
     }
 
-    /// Fetches what [`Self::find`] will read.
+    /// Fetches what [`Self::find`] will read for `count` contexts from `first` on.
     #[inline(always)]
-    pub(super) fn prefetch_key(&self, key: u32) {
-        entries(key).into_iter().for_each(|entry| prefetch(&self.directory[..], entry));
+    pub(super) fn prefetch_contexts(&self, first: u32, count: usize) {
+        for word in (0..3 * count).step_by(16) {
+            prefetch(self.by_context.as_flattened(), 3 * first as usize + word);
+        }
     }
 
-    /// Fetches the entries of the largest bank for all keys that differ from `key` in the last quality alone.
+    /// Fetches the rows of a context that may come next, in the two larger banks.
     #[inline(always)]
-    pub(super) fn prefetch_key_group(&self, key: u32) {
-        (0..CELLS / 2).step_by(16).for_each(|last| prefetch(&self.directory[..], entries(key)[2] + last));
+    pub(super) fn prefetch_candidate(&self, context: u32) {
+        self.by_context[context as usize][1..].iter().for_each(|&row| self.prefetch_row(row));
     }
 
-    /// Fetches the largest bank's row for `key`, up to the sixth level.
+    /// Fetches a row up to its sixth level.
     #[inline(always)]
-    pub(super) fn prefetch_likely_row(&self, key: u32) {
-        let row = self.directory[entries(key)[2]];
+    pub(super) fn prefetch_row(&self, row: u32) {
         (0..CELLS.min(64)).step_by(CELLS_PER_LINE).for_each(|cell| self.prefetch_cell(row, cell));
     }
 
@@ -107,10 +101,10 @@ impl<const CELLS: usize> Banks<CELLS> {
 
 impl<const CELLS: usize> Clone for Banks<CELLS> {
     fn clone(&self) -> Self {
-        let (mut directory, mut cells) = (directory(), Vec::with_capacity(self.capacity));
-        directory.copy_from_slice(&self.directory[..]);
-        prefer_huge_pages(&cells);
-        cells.extend(&self.cells);
-        Self { directory, cells, capacity: self.capacity }
+        let mut copy = Self::new(&self.quantiser, usize::MAX);
+        copy.by_context.copy_from_slice(&self.by_context);
+        copy.by_number.copy_from_slice(&self.by_number);
+        copy.cells.clone_from(&self.cells);
+        copy
     }
 }

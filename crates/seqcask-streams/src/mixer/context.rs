@@ -1,18 +1,38 @@
-//! The 22-bit key of a position: three earlier qualities, and the bases around it.
+//! The context of a position: three earlier qualities, and the bases around it.
+//!
+//! The format packs these into a 22-bit key, of which few values can occur. Here the possible contexts are numbered
+//! densely, with the last quality varying fastest, so that they take little cache and neighbours can be fetched early.
 
 use seqcask_overlap::nucleotide::{code_of_base, is_base};
 
-/// What each symbol adds to the keys of the next three positions.
+/// The bases at a position and the next two, with either the base before or the length of a run of 2 to 7.
+const BASE_CONTEXTS: usize = 64 * (4 + 6);
+
+/// Sorts the last three qualities into classes.
 #[derive(Clone, Debug)]
-pub(super) struct Quantiser(pub(super) [[u32; 3]; 128]);
+pub(super) struct Quantiser {
+    /// What each symbol adds to the contexts of the next three positions.
+    steps: [[u32; 3]; 128],
+    /// For each of the three, what its classes add to the format's key.
+    classes: [Vec<u32>; 3],
+    /// The number of quality contexts.
+    product: u32,
+}
 
 impl Quantiser {
     fn new(symbols: usize, fields: impl Fn(usize) -> [u8; 3]) -> Self {
-        Self(std::array::from_fn(|symbol| {
-            let [first, second, third] =
-                if symbol < symbols { fields(symbol).map(u32::from) } else { [0; 3] };
-            [first & 63, (second & 7) << 6, (third & 3) << 20]
-        }))
+        let (mut steps, mut classes, mut product) = ([[0; 3]; 128], [const { Vec::new() }; 3], 1);
+        for (age, (mask, shift)) in [(63, 0), (7, 6), (3, 20)].into_iter().enumerate() {
+            for (symbol, steps) in steps.iter_mut().enumerate().take(symbols) {
+                let bits = u32::from(fields(symbol)[age] & mask) << shift;
+                if !classes[age].contains(&bits) {
+                    classes[age].push(bits);
+                }
+                steps[age] = product * classes[age].iter().take_while(|&&class| class != bits).count() as u32;
+            }
+            product *= classes[age].len() as u32;
+        }
+        Self { steps, classes, product }
     }
 
     pub(super) fn fixed(alphabet: &[u8]) -> Self {
@@ -25,53 +45,81 @@ impl Quantiser {
             [table[2 * symbol], table[2 * symbol + 1] >> 3, table[2 * symbol + 1]]
         })
     }
-}
 
-/// What the symbols so far add to the keys of the next three positions.
-pub(super) struct History([u32; 3]);
-
-impl History {
-    /// Before a read, the lowest quality is taken to have come three times.
-    #[inline(always)]
-    pub(super) fn new(quantiser: &Quantiser) -> Self {
-        let mut history = Self([0; 3]);
-        (0..3).for_each(|_| history.push(quantiser, 0));
-        history
+    pub(super) fn contexts(&self) -> usize {
+        BASE_CONTEXTS * self.product as usize
     }
 
-    #[inline(always)]
-    pub(super) fn key(&self, base_bits: u16) -> u32 {
-        self.0[0] | u32::from(base_bits) << 9
+    /// How many neighbouring contexts differ in the last quality alone.
+    pub(super) fn last_classes(&self) -> usize {
+        self.classes[0].len()
     }
 
-    /// The key of the position after this one, less what this one's symbol will add.
+    /// What `symbol` adds to the context that follows it.
     #[inline(always)]
-    pub(super) fn partial_next_key(&self, base_bits: u16) -> u32 {
-        self.0[1] | u32::from(base_bits) << 9
+    pub(super) fn step(&self, symbol: usize) -> u32 {
+        self.steps[symbol % 128][0]
     }
 
-    #[inline(always)]
-    pub(super) fn push(&mut self, quantiser: &Quantiser, symbol: usize) {
-        let [first, second, third] = quantiser.0[symbol % 128];
-        self.0 = [self.0[1] | first, self.0[2] | second, third];
+    /// The format's key of a context.
+    pub(super) fn key(&self, mut context: u32) -> u32 {
+        let mut key = 0;
+        for classes in &self.classes {
+            key |= classes[context as usize % classes.len()];
+            context /= classes.len() as u32;
+        }
+        let (here, next, second_next, kind) = (context & 3, context >> 2 & 3, context >> 4 & 3, context >> 6);
+        let (before, run) = if kind < 4 { (kind, 1) } else { (here, kind - 2) };
+        key | here << 9 | next << 11 | run << 13 | before << 16 | second_next << 18
     }
 }
 
-/// What the bases of a read add to the key of each position, shifted down by nine.
+/// What the symbols so far add to the contexts of the next three positions.
+pub(super) struct History<'a> {
+    quantiser: &'a Quantiser,
+    sums: [u32; 3],
+}
+
+impl<'a> History<'a> {
+    /// Before a read, the lowest quality is taken to have come three times. Its classes are the first.
+    #[inline(always)]
+    pub(super) fn new(quantiser: &'a Quantiser) -> Self {
+        Self { quantiser, sums: [0; 3] }
+    }
+
+    #[inline(always)]
+    pub(super) fn context(&self, bases: u16) -> u32 {
+        self.sums[0] + u32::from(bases) * self.quantiser.product
+    }
+
+    /// The context of the position after this one, less this one's [`Quantiser::step`].
+    #[inline(always)]
+    pub(super) fn partial_next_context(&self, bases: u16) -> u32 {
+        self.sums[1] + u32::from(bases) * self.quantiser.product
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, symbol: usize) {
+        let [first, second, third] = self.quantiser.steps[symbol % 128];
+        self.sums = [self.sums[1] + first, self.sums[2] + second, third];
+    }
+}
+
+/// Works out the base context of each position of a read.
 #[derive(Default)]
-pub(super) struct BaseBits {
+pub(super) struct BaseContexts {
     /// The code of each base, after one zero and before two.
     codes: Vec<u8>,
     /// Whether each base repeats the one before, after five zeros.
     repeats: Vec<u8>,
-    bits: Vec<u16>,
+    contexts: Vec<u16>,
 }
 
-impl BaseBits {
+impl BaseContexts {
     /// Each step is a pass of its own over whole arrays, which makes it vector code.
     pub(super) fn of(&mut self, read: &[u8]) -> &[u16] {
         let length = read.len();
-        let Self { codes, repeats, bits } = self;
+        let Self { codes, repeats, contexts } = self;
         codes.clear();
         codes.push(0);
         codes.extend(read.iter().map(|&base| code_of_base(base) * u8::from(is_base(base & !0x20))));
@@ -82,13 +130,13 @@ impl BaseBits {
 
         let [before, here, next, second_next] = std::array::from_fn(|shift| &codes[shift..][..length]);
         let repeats: [&[u8]; 6] = std::array::from_fn(|shift| &repeats[shift..][..length]);
-        bits.resize(length, 0);
-        let bits = &mut bits[..length];
+        contexts.resize(length, 0);
+        let contexts = &mut contexts[..length];
         for at in 0..length {
             let run = repeats.iter().fold(1, |run, repeats| (run & repeats[at]) + 1);
-            let (near, far) = (here[at] | next[at] << 2 | run << 4, before[at] | second_next[at] << 2);
-            bits[at] = u16::from(near) | u16::from(far) << 7;
+            let kind = if run == 1 { before[at] } else { run + 2 };
+            contexts[at] = u16::from(here[at] | next[at] << 2 | second_next[at] << 4) | u16::from(kind) << 6;
         }
-        bits
+        contexts
     }
 }

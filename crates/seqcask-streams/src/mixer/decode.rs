@@ -5,15 +5,16 @@ use seqcask_cpu::Level;
 use seqcask_entropy::RangeDecoder;
 use seqcask_io::{Cursor, Error, Result};
 
-use super::context::{BaseBits, History, Quantiser};
+use super::banks::CELLS_PER_LINE;
+use super::context::{BaseContexts, History, Quantiser};
 use super::model::{LOGISTIC, Model, with_cells};
 use super::segments::{Segment, cut, cut_exactly};
 use super::{ADAPTING, FROZEN, MAX_SEGMENTS, Mode};
 use crate::quality::Header;
 use crate::{lengths, resize_for_overwrite};
 
-/// How many bits before the end of a symbol its candidates are fetched.
-const EARLY: usize = 2;
+/// With this many contexts, rows no longer stay in the cache.
+const MANY_CONTEXTS: usize = 1 << 15;
 
 /// A quality stream of mode 3, 4, 5 or 6 whose header has been read and checked.
 #[derive(Debug)]
@@ -86,7 +87,7 @@ fn decode<const CELLS: usize>(stream: &Stream<'_>, bases: &[u8], mut out: &mut [
         stream.segments.iter().filter_map(|part| Some((part, out.split_off_mut(..part.0.bases.len())?)));
     let mut parts: Vec<_> = parts.collect();
     let (head, out) = parts.remove(0);
-    let mut snapshot = Model::<CELLS>::new(stream.total);
+    let mut snapshot = Model::<CELLS>::new(&stream.quantiser, stream.total);
     decode_segment::<CELLS, true>(stream, &mut snapshot, head, bases, out)?;
 
     parts.retain(|(_, out)| !out.is_empty());
@@ -114,25 +115,25 @@ fn decode_segment<const CELLS: usize, const LEARNS: bool>(
     mut out: &mut [u8],
 ) -> Result<()> {
     let (logistic, quantiser, alphabet) = (&*LOGISTIC, &*stream.quantiser, &stream.alphabet[..]);
-    let (mut bases, mut base_bits) = (&bases[segment.bases.clone()], BaseBits::default());
+    let (mut bases, mut base_contexts) = (&bases[segment.bases.clone()], BaseContexts::default());
     let damaged = || Error::corrupt("the coded qualities are damaged");
+    let last_classes = quantiser.last_classes();
+    let is_large = quantiser.contexts() >= MANY_CONTEXTS;
     Level::current().specialize(
         #[inline(always)]
         |_| {
             let mut decoder = RangeDecoder::new(coded);
             for length in stream.lengths[segment.reads.clone()].iter().map(|&length| length as usize) {
-                let bits = base_bits.of(bases.split_off(..length).ok_or_else(damaged)?);
-                let Some(&first_bits) = bits.first() else { continue };
+                let contexts = base_contexts.of(bases.split_off(..length).ok_or_else(damaged)?);
+                let read = out.split_off_mut(..length).ok_or_else(damaged)?;
+                let Some(&first) = contexts.first() else { continue };
                 let mut history = History::new(quantiser);
-                let mut rows = model.banks().find(history.key(first_bits));
-                // The last position looks up a context that is never used, which changes nothing.
-                let next_bits = bits[1..].iter().chain([&first_bits]);
-                for (quality, &next_bits) in
-                    out.split_off_mut(..length).ok_or_else(damaged)?.iter_mut().zip(next_bits)
-                {
-                    // The wait is for memory, so the next rows are asked for as soon as few candidates are left.
-                    let partial_key = history.partial_next_key(next_bits);
-                    model.banks().prefetch_key_group(partial_key);
+                let mut rows = model.banks().find(history.context(first));
+                for (position, quality) in read.iter_mut().enumerate() {
+                    // The last position looks up a context that is never used, which changes nothing.
+                    let next = contexts.get(position + 1).copied().unwrap_or(first);
+                    let partial = history.partial_next_context(next);
+                    model.banks().prefetch_contexts(partial, last_classes);
                     let symbol = model.code(
                         &mut decoder,
                         logistic,
@@ -140,25 +141,20 @@ fn decode_segment<const CELLS: usize, const LEARNS: bool>(
                         0,
                         #[inline(always)]
                         |banks, level, node| {
-                            if CELLS >= 32 && level + 1 + EARLY == Model::<CELLS>::DEPTH {
-                                for symbol in
-                                    (0..1 << EARLY).step_by(2).map(|low| (node << EARLY | low) % CELLS)
-                                {
-                                    banks.prefetch_likely_row(partial_key | quantiser.0[symbol][0]);
-                                }
+                            // The wait is for memory, so the next rows are asked for as soon as few symbols are left.
+                            if level + 3 == Model::<CELLS>::DEPTH && is_large {
+                                banks.prefetch_candidate(partial + quantiser.step((4 * node) % CELLS));
+                                banks.prefetch_candidate(partial + quantiser.step((4 * node + 2) % CELLS));
                             }
                             if CELLS == 128 && level == 0 {
-                                rows.into_iter().for_each(|row| banks.prefetch_cell(row, 32 * node));
+                                rows.into_iter()
+                                    .for_each(|row| banks.prefetch_cell(row, CELLS_PER_LINE * node));
                             }
                         },
                     );
-                    history.push(quantiser, symbol);
-                    let next_rows = model.banks().find(history.key(next_bits));
-                    for row in next_rows {
-                        (0..CELLS.min(64))
-                            .step_by(32)
-                            .for_each(|cell| model.banks().prefetch_cell(row, cell));
-                    }
+                    history.push(symbol);
+                    let next_rows = model.banks().find(history.context(next));
+                    next_rows.into_iter().for_each(|row| model.banks().prefetch_row(row));
                     if LEARNS {
                         model.learn(rows, symbol);
                     }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use seqcask_cpu::Level;
 use seqcask_entropy::RangeEncoder;
 
-use super::context::{BaseBits, History, Quantiser};
+use super::context::{BaseContexts, History, Quantiser};
 use super::model::{LOGISTIC, Model, with_cells};
 use super::segments::{Segment, cut};
 use super::{ADAPTING, Mode};
@@ -13,7 +13,7 @@ use crate::long::Block;
 use crate::quality::Header;
 use crate::varint::put_varint;
 
-/// A position's directory entries are fetched twice this far ahead of its coding, and its rows this far.
+/// A position's context is fetched twice this far ahead of its coding, and its rows this far.
 const AHEAD: usize = 8;
 
 /// The choices that modes 3 to 6 leave to a writer.
@@ -52,7 +52,7 @@ struct Coder<'a> {
 }
 
 fn encode_segments<const CELLS: usize>(coder: &Coder<'_>, segments: &[Segment]) -> Vec<Vec<u8>> {
-    let mut snapshot = Model::<CELLS>::new(coder.block.bases.len());
+    let mut snapshot = Model::<CELLS>::new(&coder.quantiser, coder.block.bases.len());
     let mut coded = vec![coder.encode(&mut snapshot, &segments[0])];
     coded.par_extend(
         segments[1..].par_iter().with_max_len(1).map(|segment| coder.encode(&mut snapshot.clone(), segment)),
@@ -62,7 +62,8 @@ fn encode_segments<const CELLS: usize>(coder: &Coder<'_>, segments: &[Segment]) 
 
 impl Coder<'_> {
     fn encode<const CELLS: usize>(&self, model: &mut Model<CELLS>, segment: &Segment) -> Vec<u8> {
-        let (logistic, mut base_bits, mut start) = (&*LOGISTIC, BaseBits::default(), segment.bases.start);
+        let (logistic, mut base_contexts, mut start) =
+            (&*LOGISTIC, BaseContexts::default(), segment.bases.start);
         let mut positions = Vec::new();
         Level::current().specialize(
             #[inline(always)]
@@ -70,12 +71,12 @@ impl Coder<'_> {
                 let mut encoder = RangeEncoder::appending_to(Vec::new());
                 for length in self.block.lengths[segment.reads.clone()].iter().map(|&length| length as usize)
                 {
-                    let bits = base_bits.of(&self.block.bases[start..][..length]);
-                    self.list_positions(&self.block.qualities[start..][..length], bits, &mut positions);
+                    let bases = base_contexts.of(&self.block.bases[start..][..length]);
+                    self.list_positions(&self.block.qualities[start..][..length], bases, &mut positions);
                     let mut upcoming = [[0; 3]; AHEAD];
                     for at in 0..length + AHEAD {
                         if let Some(far) = positions.get(at + AHEAD) {
-                            model.banks().prefetch_key(far >> 8);
+                            model.banks().prefetch_contexts(far >> 8, 1);
                         }
                         let rows = upcoming[at % AHEAD];
                         if let Some(&near) = positions.get(at) {
@@ -100,14 +101,14 @@ impl Coder<'_> {
         )
     }
 
-    /// Replaces `positions` with those of a read, each its key above eight bits of symbol.
-    fn list_positions(&self, qualities: &[u8], bits: &[u16], positions: &mut Vec<u32>) {
+    /// Replaces `positions` with those of a read, each its context above eight bits of symbol.
+    fn list_positions(&self, qualities: &[u8], bases: &[u16], positions: &mut Vec<u32>) {
         let mut history = History::new(&self.quantiser);
-        positions.resize(bits.len(), 0);
-        for ((position, &quality), &bits) in positions.iter_mut().zip(qualities).zip(bits) {
+        positions.resize(bases.len(), 0);
+        for ((position, &quality), &bases) in positions.iter_mut().zip(qualities).zip(bases) {
             let symbol = self.symbols[usize::from(quality)];
-            *position = history.key(bits) << 8 | u32::from(symbol);
-            history.push(&self.quantiser, symbol.into());
+            *position = history.context(bases) << 8 | u32::from(symbol);
+            history.push(symbol.into());
         }
     }
 }

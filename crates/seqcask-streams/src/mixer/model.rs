@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::banks::{Banks, Rows};
+use super::context::Quantiser;
 use crate::bits::BitCoder;
 
 const PRECISION: u32 = 12;
@@ -82,11 +83,11 @@ impl<const CELLS: usize> Model<CELLS> {
     pub(super) const DEPTH: usize = CELLS.ilog2() as usize;
     const LESSONS: &[Lesson; CELLS] = &lessons();
 
-    /// A model for at most `symbols` symbols.
-    pub(super) fn new(symbols: usize) -> Self {
+    /// A model for about `symbols` symbols.
+    pub(super) fn new(quantiser: &Quantiser, symbols: usize) -> Self {
         Self {
             weights: [[21845; 8]; 3],
-            banks: Banks::new(symbols),
+            banks: Banks::new(quantiser, symbols),
             inputs: [[0; 8]; 3],
             probabilities: [0; 8],
         }
