@@ -22,17 +22,6 @@ static STEPS: [u16; 2 * MAX_LANES] = {
     steps
 };
 
-/// Exact reciprocals of every total from 2 up.
-static RECIPROCALS: [u64; MAX_TOTAL as usize + 1] = {
-    let mut table = [0; MAX_TOTAL as usize + 1];
-    let mut total = 2;
-    while total < table.len() {
-        table[total] = u64::MAX / total as u64 + 1;
-        total += 1;
-    }
-    table
-};
-
 /// Counts of fewer than `LANES` symbols, kept as running sums so that one vector addition learns a symbol.
 ///
 /// `LANES` is at most 128; 8 and the multiples of 16 fill whole vectors.
@@ -74,7 +63,17 @@ impl<const LANES: usize> CountModel<LANES> {
         self.starts[symbol].into()
     }
 
-    /// The start and width of a symbol's interval.
+    /// Where the intervals of the first four symbols end, 16 bits each from the lowest up.
+#[inline(always)]
+pub fn first_ends(&self) -> u64 {
+    let mut bytes = [0; 8];
+    for lane in 0..4 {
+        bytes[2 * lane..][..2].copy_from_slice(&self.starts[lane + 1].to_le_bytes());
+    }
+    u64::from_le_bytes(bytes)
+}
+
+/// The start and width of a symbol's interval.
     #[inline(always)]
     pub fn interval(&self, symbol: usize) -> (u32, u32) {
         (self.start(symbol), self.start(symbol + 1) - self.start(symbol))
@@ -85,8 +84,11 @@ impl<const LANES: usize> CountModel<LANES> {
     pub fn learn(&mut self, symbol: usize) {
         let is_full = self.total() > u32::from(MAX_TOTAL - STEP);
         let steps = &STEPS[MAX_LANES - 1 - symbol % MAX_LANES..][..LANES];
-        let starts = self.starts;
-        self.starts = std::array::from_fn(|lane| starts[lane].wrapping_add(steps[lane]));
+        let mut starts = self.starts;
+        for lane in 0..LANES {
+            starts[lane] = starts[lane].wrapping_add(steps[lane]);
+        }
+        self.starts = starts;
         if is_full {
             self.halve();
         }
@@ -96,19 +98,30 @@ impl<const LANES: usize> CountModel<LANES> {
     #[inline(always)]
     pub fn encode(&mut self, encoder: &mut RangeEncoder, symbol: usize) {
         let (start, width) = self.interval(symbol);
-        encoder.encode_counts(start, width, self.total());
+        encoder.encode(start, width, self.total());
         self.learn(symbol);
     }
 
     /// Decodes a symbol and learns it. This is fastest inside [`Level::specialize`].
     #[inline(always)]
     pub fn decode(&mut self, level: Level, decoder: &mut RangeDecoder<'_>) -> usize {
-        let point = decoder.target(self.total());
-        let symbol = rank(level, &self.starts, point as u16) - 1;
-        let (start, width) = self.interval(symbol);
-        decoder.consume(start, width);
+        // The fraction does not wait for this model to load, and nearly always gives the exact symbol.
+        let mut symbol = rank(level, &self.starts, decoder.fraction(), self.starts[LANES - 1]) - 1;
+        let (unit, offset) = decoder.begin_scaled(self.total());
+        let (mut below, mut above) = (self.start(symbol) * unit, self.start(symbol + 1) * unit);
+        if offset >= above {
+            symbol = self.symbol_at(decoder.target(self.total()));
+            (below, above) = (self.start(symbol) * unit, self.start(symbol + 1) * unit);
+        }
+        decoder.consume_scaled(below, above - below);
         self.learn(symbol);
         symbol
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn symbol_at(&self, point: u32) -> usize {
+        self.starts.partition_point(|&start| u32::from(start) <= point) - 1
     }
 
     #[cold]
@@ -118,17 +131,6 @@ impl<const LANES: usize> CountModel<LANES> {
         for start in &mut self.starts {
             new += (*start - old + 1) >> 1;
             old = std::mem::replace(start, new);
-        }
-    }
-}
-
-impl RangeEncoder {
-    /// As [`Self::encode`], but faster for the totals that count models have.
-    #[inline(always)]
-    pub fn encode_counts(&mut self, start: u32, width: u32, total: u32) {
-        match RECIPROCALS.get(total as usize) {
-            Some(&reciprocal) if total > 1 => self.encode_by_reciprocal(start, width, reciprocal),
-            _ => self.encode(start, width, total),
         }
     }
 }

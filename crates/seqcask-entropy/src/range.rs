@@ -48,26 +48,6 @@ impl RangeEncoder {
         self.narrow(self.range / total, start, width);
     }
 
-    /// As [`Self::encode`], with the total given as `u64::MAX / total + 1`, which multiplies instead.
-    #[inline(always)]
-    pub(crate) fn encode_by_reciprocal(&mut self, start: u32, width: u32, reciprocal: u64) {
-        self.narrow(((u128::from(self.range) * u128::from(reciprocal)) >> 64) as u32, start, width);
-    }
-
-    /// Codes one of two intervals of a total of `1 << PRECISION`: the one below `split`, or the one from it on.
-    ///
-    /// Few such steps settle a byte, so this tests for one where [`Self::encode`] shifts every time.
-    #[inline(always)]
-    pub fn encode_bit<const PRECISION: u32>(&mut self, split: u32, is_upper: bool) {
-        let unit = self.range >> PRECISION;
-        let bound = unit * split;
-        self.low = self.low.wrapping_add(select_unpredictable(is_upper, bound, 0));
-        self.range = select_unpredictable(is_upper, (unit << PRECISION) - bound, bound);
-        if must_shift(self.low, self.range) {
-            self.narrow(self.range, 0, 1);
-        }
-    }
-
     /// The number of bytes so far, with those that the encoder was given.
     #[inline]
     pub fn position(&self) -> usize {
@@ -97,7 +77,9 @@ impl RangeEncoder {
     #[inline(always)]
     fn shift(&mut self, bits: u32) {
         loop {
-            if let Some(word) = self.bytes.get_mut(self.len..self.len.wrapping_add(4)) {
+            // The mask changes nothing, but spares a check for overflow.
+let at = self.len & isize::MAX as usize;
+if let Some(word) = self.bytes.get_mut(at..at + 4) {
                 word.copy_from_slice(&self.low.to_be_bytes());
                 break;
             }
@@ -127,8 +109,7 @@ pub struct RangeDecoder<'a> {
     offset: u32,
     /// What one count of the current total is worth.
     unit: u32,
-    bytes: &'a [u8],
-    at: usize,
+    rest: &'a [u8],
     valid: bool,
 }
 
@@ -136,7 +117,8 @@ impl<'a> RangeDecoder<'a> {
     /// A decoder at the start of `bytes`.
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { low: 0, range: u32::MAX, offset: padded_word(bytes, 0), unit: 1, bytes, at: 4, valid: true }
+        let rest = bytes.get(4..).unwrap_or_default();
+Self { low: 0, range: u32::MAX, offset: padded_word(bytes), unit: 1, rest, valid: true }
     }
 
     /// Begins a step: the point below `total` that the coded interval contains.
@@ -154,6 +136,12 @@ impl<'a> RangeDecoder<'a> {
             damaged();
             (self.valid, self.offset) = (false, 0);
         }
+    }
+
+    /// Where the next point lies in its total, in 65536ths. It is never too high, and a little low.
+    #[inline(always)]
+    pub(crate) fn fraction(&self) -> u16 {
+        ((u64::from(self.offset) << 16) / u64::from(self.range)) as u16
     }
 
     /// Whether the point of the step that was begun is `start` or more.
@@ -221,12 +209,13 @@ impl<'a> RangeDecoder<'a> {
 
     #[inline(always)]
     fn shift(&mut self, bits: u32) {
-        let word = match self.bytes.get(self.at..self.at.wrapping_add(4)) {
-            Some(&[a, b, c, d]) => u32::from_be_bytes([a, b, c, d]),
-            _ => padded_word(self.bytes, self.at),
-        };
+        let count = bits as usize / 8 % 4;
+let (word, rest) = match self.rest.first_chunk() {
+ Some(&word) => (u32::from_be_bytes(word), &self.rest[count..]),
+ None => (padded_word(self.rest), self.rest.get(count..).unwrap_or_default()),
+};
         self.offset = (((u64::from(self.offset) << 32 | u64::from(word)) << bits) >> 32) as u32;
-        self.at += bits as usize / 8;
+        self.rest = rest;
         self.low <<= bits;
         self.range <<= bits;
     }
@@ -241,8 +230,8 @@ fn damaged() {
 
 #[cold]
 #[inline(never)]
-fn padded_word(bytes: &[u8], at: usize) -> u32 {
-    u32::from_be_bytes(std::array::from_fn(|i| bytes.get(at + i).copied().unwrap_or(0)))
+fn padded_word(bytes: &[u8]) -> u32 {
+    u32::from_be_bytes(std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0)))
 }
 
 #[cfg(test)]

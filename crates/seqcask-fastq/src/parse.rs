@@ -185,7 +185,9 @@ fn are_qualities(bytes: &[u8]) -> bool {
     let Some(last) = bytes.last_chunk::<LANES>() else { return bytes.iter().all(u8::is_ascii_graphic) };
     let mut highest = last.map(|byte| byte.wrapping_sub(b'!'));
     for chunk in bytes.as_chunks::<LANES>().0 {
-        highest = std::array::from_fn(|lane| highest[lane].max(chunk[lane].wrapping_sub(b'!')));
+        for lane in 0..LANES {
+            highest[lane] = highest[lane].max(chunk[lane].wrapping_sub(b'!'));
+        }
     }
     highest.into_iter().fold(0, u8::max) <= b'~' - b'!'
 }

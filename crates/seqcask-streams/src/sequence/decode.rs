@@ -112,7 +112,7 @@ impl ModelUser for Decode<'_, '_> {
                 level.specialize(
                     #[inline(always)]
                     move |_| {
-                        let mut decoder = decoder;
+                        let mut decoder = decoder.checked();
                         for position in 0..count {
                             decoder.step(position);
                         }
@@ -132,9 +132,12 @@ struct Decoder<'a, 'm, Middle, Top> {
 
 impl<Middle: Tier, Top: Tier> Companion for Decoder<'_, '_, Middle, Top> {
     #[inline(always)]
-    fn step(&mut self, position: usize) {
-        self.model.prefetch_candidates();
-        let symbol = self.model.step(
+fn checked(self) -> Self { Self { model: self.model.checked(), ..self } }
+
+#[inline(always)]
+fn step(&mut self, position: usize) {
+        self.model.prefetch_candidates(position);
+        let symbol = self.model.step(self.bases, position,
             #[inline(always)]
             |odds| decode_symbol(&mut self.coder, odds),
         );

@@ -7,8 +7,8 @@ use super::{LETTERS, VERSION};
 use crate::lengths;
 use crate::varint::put_varint;
 
-/// How many bases ahead the encoder fetches cells.
-const LOOKAHEAD: usize = 32;
+/// How many bases' cells are fetched at once, a stretch ahead. Fetches in a row overlap their TLB misses.
+const STRETCH: usize = 32;
 
 /// Lower case shares the symbols of upper case, which keeps the history whole.
 #[inline(always)]
@@ -80,24 +80,28 @@ impl ModelUser for Encode<'_> {
         level.specialize(
             #[inline(always)]
             move |_| {
-                let (mut model, mut encoder) = (model, RangeEncoder::appending_to(out));
-                let mut ahead = 0u64;
-                for (position, &base) in bases.iter().enumerate() {
-                    if let Some(&later) = bases.get(position + LOOKAHEAD) {
-                        ahead = ahead << 2 | symbol_of(later) as u64 & 3;
-                        model.prefetch(ahead);
-                    }
+                let (mut model, mut encoder) = (model.checked(), RangeEncoder::appending_to(out));
+                let (mut count, mut ahead) = (0, 0u64);
+                let mut later_stretches = bases.chunks(STRETCH).skip(1);
+for stretch in bases.chunks(STRETCH) {
+ for &later in later_stretches.next().unwrap_or_default() {
+   model.prefetch(ahead);
+   ahead = ahead << 2 | symbol_of(later) as u64 & 3;
+ }
+ for &base in stretch {
                     let symbol = symbol_of(base);
-                    model.step(
+                    model.step(bases, count,
                         #[inline(always)]
                         |odds| {
                             let (start, width) = odds.interval(symbol);
-                            encoder.encode_counts(start, width, odds.total);
-                            symbol
-                        },
-                    );
-                }
-                encoder.finish()
+encoder.encode(start, width, odds.total);
+symbol
+},
+);
+count += 1;
+                }}
+
+encoder.finish()
             },
         )
     }

@@ -2,6 +2,7 @@
 
 use seqcask_entropy::CountModel;
 
+use super::encode::symbol_of;
 use super::tier::{Absent, Direct, Hashed, Tier};
 
 /// The symbol of everything but A, C, G and T.
@@ -24,8 +25,7 @@ pub(super) struct Odds {
 impl Odds {
     #[inline(always)]
     pub(super) fn of(counts: &Counts) -> Self {
-        let end = |symbol: usize| u64::from(counts.start(symbol + 1)) << (16 * symbol);
-        Self { ends: end(0) | end(1) | end(2) | end(3), total: counts.total() }
+        Self { ends: counts.first_ends(), total: counts.total() }
     }
 
     #[inline(always)]
@@ -111,56 +111,78 @@ pub(super) trait ModelUser {
 
 struct SmallTables {
     upper: Vec<Counts>,
-    lower: Vec<Counts>,
+    lower: Lower,
 }
 
 impl SmallTables {
     fn new(main: u8, holds_main: bool) -> Self {
         let table = |order: u8| vec![Counts::new(5); 1 << (2 * order)];
         let low = table((main / 2).max(1));
-        if holds_main {
-            Self { upper: table(main), lower: low }
-        } else {
-            Self { upper: low, lower: Vec::new() }
-        }
+        let (upper, lower) = if holds_main { (table(main), low) } else { (low, Vec::new()) };
+        Self { upper, lower: Lower { table: lower, learned: 0, history: 0 } }
     }
 
     fn model<Middle, Top>(&mut self, middle: Middle, top: Top) -> Model<'_, Middle, Top> {
-        let immature = if self.lower.is_empty() { 0 } else { self.upper.len() };
-        Model { upper: &mut self.upper, lower: &mut self.lower, immature, middle, top, history: 0 }
+        Model { upper: &mut self.upper, lower: &mut self.lower, middle, top, history: 0 }
+    }
+}
+
+/// The table under a small main one. It is needed only early in a block, so it learns only when it is asked.
+struct Lower {
+    table: Vec<Counts>,
+    learned: usize,
+    history: u64,
+}
+
+impl Lower {
+    /// The odds after the bases `past`, or `odds` if there is no such table.
+    #[cold]
+    #[inline(never)]
+    fn odds_after(&mut self, past: &[u8], odds: Odds) -> Odds {
+        if self.table.is_empty() {
+            return odds;
+        }
+        for symbol in past[self.learned..].iter().map(|&base| symbol_of(base)) {
+            context(&mut self.table, self.history).learn(symbol);
+            self.history = after(self.history, symbol);
+        }
+        self.learned = past.len();
+        Odds::of(context(&mut self.table, self.history))
     }
 }
 
 pub(super) struct Model<'a, Middle, Top> {
     upper: &'a mut [Counts],
-    lower: &'a mut [Counts],
-    /// How many models of `upper` still defer to `lower`. Once none does, `lower` is left alone.
-    immature: usize,
+    lower: &'a mut Lower,
     middle: Middle,
     top: Top,
     history: u64,
 }
 
 impl<Middle: Tier, Top: Tier> Model<'_, Middle, Top> {
-    /// Gives the odds of the next symbol to `code`, and learns the symbol that it returns.
+    /// Tells the compiler, before a loop, what spares the loop its bounds checks.
     #[inline(always)]
-    pub(super) fn step(&mut self, code: impl FnOnce(Odds) -> usize) -> usize {
-        let history = self.history;
-        let upper = context(self.upper, history);
+    pub(super) fn checked(self) -> Self {
+        assert!(!self.upper.is_empty() && self.middle.has_room() && self.top.has_room());
+        self
+    }
+
+    /// Gives the odds of the base at `position` of `bases` to `code`, and learns the symbol that it returns.
+    #[inline(always)]
+    pub(super) fn step(&mut self, bases: &[u8], position: usize, code: impl FnOnce(Odds) -> usize) -> usize {
+        let upper = context(self.upper, self.history);
         let mut odds = Odds::of(upper);
-        if self.immature > 0 {
-            self.immature -= usize::from(odds.total == MATURE - 16);
-            // Counting the model that matures now is safe: `lower` is needed for this step at most.
-            let lower = context(self.lower, history);
-            odds = odds.if_mature_else(Odds::of(lower));
-            let symbol = Self::step_large(&mut self.middle, &mut self.top, history, odds, code);
-            lower.learn(symbol);
-            upper.learn(symbol);
-            return self.advance(symbol);
+        if !odds.is_mature() {
+            odds = self.lower.odds_after(&bases[..position], odds);
         }
-        let symbol = Self::step_large(&mut self.middle, &mut self.top, history, odds, code);
+        let (odds, in_middle) = self.middle.look_up(self.history, odds);
+        let (odds, in_top) = self.top.look_up(self.history, odds);
+        let symbol = code(odds);
+        self.middle.learn(in_middle, symbol);
+        self.top.learn(in_top, symbol);
         upper.learn(symbol);
-        self.advance(symbol)
+        self.history = after(self.history, symbol);
+        symbol
     }
 
     /// Fetches the cells that the context `history` will need.
@@ -172,34 +194,16 @@ impl<Middle: Tier, Top: Tier> Model<'_, Middle, Top> {
 
     /// Fetches the cells that may be needed soon, whatever the next bases are.
     #[inline(always)]
-    pub(super) fn prefetch_candidates(&self) {
-        self.middle.prefetch_candidates(self.history);
-        self.top.prefetch_candidates(self.history);
+    pub(super) fn prefetch_candidates(&self, position: usize) {
+        self.middle.prefetch_candidates(self.history, position);
+        self.top.prefetch_candidates(self.history, position);
     }
 
-    #[inline(always)]
-    fn step_large(
-        middle: &mut Middle,
-        top: &mut Top,
-        history: u64,
-        odds: Odds,
-        code: impl FnOnce(Odds) -> usize,
-    ) -> usize {
-        let (odds, in_middle) = middle.look_up(history, odds);
-        let (odds, in_top) = top.look_up(history, odds);
-        let symbol = code(odds);
-        middle.learn(in_middle, symbol);
-        top.learn(in_top, symbol);
-        symbol
-    }
+}
 
-    #[inline(always)]
-    fn advance(&mut self, symbol: usize) -> usize {
-        if symbol != OTHER {
-            self.history = self.history << 2 | symbol as u64;
-        }
-        symbol
-    }
+#[inline(always)]
+fn after(history: u64, symbol: usize) -> u64 {
+    if symbol == OTHER { history } else { history << 2 | symbol as u64 }
 }
 
 #[inline(always)]
