@@ -48,6 +48,20 @@ impl RangeEncoder {
         self.narrow(self.range / total, start, width);
     }
 
+    /// Codes one of two intervals of a total of `1 << PRECISION`: the one below `split`, or the one from it on.
+    ///
+    /// Few such steps settle a byte, so this tests for one where [`Self::encode`] shifts every time.
+    #[inline(always)]
+    pub fn encode_bit<const PRECISION: u32>(&mut self, split: u32, is_upper: bool) {
+        let unit = self.range >> PRECISION;
+        let bound = unit * split;
+        self.low = self.low.wrapping_add(select_unpredictable(is_upper, bound, 0));
+        self.range = select_unpredictable(is_upper, (unit << PRECISION) - bound, bound);
+        if must_shift(self.low, self.range) {
+            self.narrow(self.range, 0, 1);
+        }
+    }
+
     /// The number of bytes so far, with those that the encoder was given.
     #[inline]
     pub fn position(&self) -> usize {
@@ -78,8 +92,8 @@ impl RangeEncoder {
     fn shift(&mut self, bits: u32) {
         loop {
             // The mask changes nothing, but spares a check for overflow.
-let at = self.len & isize::MAX as usize;
-if let Some(word) = self.bytes.get_mut(at..at + 4) {
+            let at = self.len & isize::MAX as usize;
+            if let Some(word) = self.bytes.get_mut(at..at + 4) {
                 word.copy_from_slice(&self.low.to_be_bytes());
                 break;
             }
@@ -118,7 +132,7 @@ impl<'a> RangeDecoder<'a> {
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
         let rest = bytes.get(4..).unwrap_or_default();
-Self { low: 0, range: u32::MAX, offset: padded_word(bytes), unit: 1, rest, valid: true }
+        Self { low: 0, range: u32::MAX, offset: padded_word(bytes), unit: 1, rest, valid: true }
     }
 
     /// Begins a step: the point below `total` that the coded interval contains.
@@ -210,10 +224,10 @@ Self { low: 0, range: u32::MAX, offset: padded_word(bytes), unit: 1, rest, valid
     #[inline(always)]
     fn shift(&mut self, bits: u32) {
         let count = bits as usize / 8 % 4;
-let (word, rest) = match self.rest.first_chunk() {
- Some(&word) => (u32::from_be_bytes(word), &self.rest[count..]),
- None => (padded_word(self.rest), self.rest.get(count..).unwrap_or_default()),
-};
+        let (word, rest) = match self.rest.first_chunk() {
+            Some(&word) => (u32::from_be_bytes(word), &self.rest[count..]),
+            None => (padded_word(self.rest), self.rest.get(count..).unwrap_or_default()),
+        };
         self.offset = (((u64::from(self.offset) << 32 | u64::from(word)) << bits) >> 32) as u32;
         self.rest = rest;
         self.low <<= bits;
