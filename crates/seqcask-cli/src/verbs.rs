@@ -1,5 +1,7 @@
 //! One module per verb: its arguments, a call into the library, and printing.
 
+mod compress;
+mod decompress;
 mod info;
 mod inspect;
 mod signal;
@@ -24,11 +26,17 @@ pub(crate) enum Verb {
     Inspect(inspect::Args),
     /// Write the samples of some or all reads
     Signal(signal::Args),
+    /// Archive FASTQ as FQXV
+    Compress(compress::Args),
+    /// Write the reads of an FQXV archive
+    Decompress(decompress::Args),
 }
 
 impl Verb {
     pub(crate) fn run(self, console: &Console) -> Result<Status> {
         match self {
+            Self::Compress(args) => args.run(console),
+            Self::Decompress(args) => args.run(console),
             Self::Info(args) => args.run(console),
             Self::Verify(args) => args.run(console),
             Self::View(args) => args.run(console),

@@ -64,16 +64,16 @@ impl<const LANES: usize> CountModel<LANES> {
     }
 
     /// Where the intervals of the first four symbols end, 16 bits each from the lowest up.
-#[inline(always)]
-pub fn first_ends(&self) -> u64 {
-    let mut bytes = [0; 8];
-    for lane in 0..4 {
-        bytes[2 * lane..][..2].copy_from_slice(&self.starts[lane + 1].to_le_bytes());
+    #[inline(always)]
+    pub fn first_ends(&self) -> u64 {
+        let mut bytes = [0; 8];
+        for lane in 0..4 {
+            bytes[2 * lane..][..2].copy_from_slice(&self.starts[lane + 1].to_le_bytes());
+        }
+        u64::from_le_bytes(bytes)
     }
-    u64::from_le_bytes(bytes)
-}
 
-/// The start and width of a symbol's interval.
+    /// The start and width of a symbol's interval.
     #[inline(always)]
     pub fn interval(&self, symbol: usize) -> (u32, u32) {
         (self.start(symbol), self.start(symbol + 1) - self.start(symbol))

@@ -5,7 +5,12 @@ use seqcask_cpu::Level;
 
 /// How many of `sums` are no more than `fraction` 65536ths of `total`. Sums and total are below 2^15.
 #[inline(always)]
-pub(crate) fn rank<const LANES: usize>(level: Level, sums: &[u16; LANES], fraction: u16, total: u16) -> usize {
+pub(crate) fn rank<const LANES: usize>(
+    level: Level,
+    sums: &[u16; LANES],
+    fraction: u16,
+    total: u16,
+) -> usize {
     #[cfg(target_arch = "x86_64")]
     if level.has_avx2() && (LANES == 8 || LANES.is_multiple_of(16)) {
         // SAFETY: the level vouches for AVX2 and POPCNT.

@@ -13,6 +13,8 @@ const COMPRESSED_BUFFER_SIZE: usize = 32 << 10;
 /// `zstd --long=31` is common for large FASTQ files.
 const MAX_ZSTD_WINDOW_LOG: u32 = 31;
 
+type Watcher<'a> = Box<dyn FnMut(u64) + Send + 'a>;
+
 /// The text of a file or pipe, inflated if its first bytes say gzip, BGZF or zstd.
 pub struct Input<'a> {
     name: String,
@@ -22,6 +24,8 @@ pub struct Input<'a> {
     path: Option<PathBuf>,
     /// How many bytes lie behind the text given so far.
     consumed: Arc<AtomicU64>,
+    /// With the count that it was last told of.
+    watcher: Option<(Watcher<'a>, u64)>,
 }
 
 impl<'a> Input<'a> {
@@ -56,7 +60,13 @@ impl<'a> Input<'a> {
             }
             _ => (None, Box::new(counted(bytes))),
         };
-        Ok(Self { name, text, compression, size: None, path: None, consumed })
+        Ok(Self { name, text, compression, size: None, path: None, consumed, watcher: None })
+    }
+
+    /// Tells `watcher` how many more bytes of the file have been read, whenever some have.
+    #[must_use]
+    pub fn watched(self, watcher: impl FnMut(u64) + Send + 'a) -> Self {
+        Self { watcher: Some((Box::new(watcher), 0)), ..self }
     }
 
     /// What messages call this input.
@@ -78,6 +88,10 @@ impl<'a> Input<'a> {
 
 impl Read for Input<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if let Some((watcher, told)) = &mut self.watcher {
+            let consumed = self.consumed.load(Ordering::Relaxed);
+            watcher(consumed - std::mem::replace(told, consumed));
+        }
         self.text.read(buffer).map_err(|error| match self.compression {
             Some(format) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 Error::corrupt(format_args!("the {format} data ends early; the file is cut short")).into()

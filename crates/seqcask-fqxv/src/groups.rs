@@ -1,6 +1,6 @@
 //! Spots of several reads: finding them in one input, labelling their members, and checking that mates agree.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use seqcask_fastq::Batch;
 
@@ -34,15 +34,28 @@ pub(crate) fn detect_group_size(batch: &Batch) -> u8 {
     if size <= 4 && runs.iter().all(is_spot) { size as u8 } else { 1 }
 }
 
+/// A file's name without the endings of FASTQ and its compression.
+fn stem_of(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    let name = [".gz", ".bgz", ".zst"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
+    Some([".fastq", ".fq"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name))
+}
+
+/// A path for the archive of these files, beside the first: `x.fqxv` for `x.fq.gz`, or for `x_R1.fq` and `x_R2.fq`.
+pub fn archive_path_for(inputs: &[impl AsRef<Path>]) -> Option<PathBuf> {
+    let first = inputs.first()?.as_ref();
+    let mut stem = stem_of(first).filter(|_| first.is_file())?.to_owned();
+    if let Some(label) = labels_of(inputs.iter().filter_map(|path| path.as_ref().to_str())).first()
+        && let Some(at @ 1..) = stem.rfind(&format!("_{label}"))
+    {
+        stem.replace_range(at..=at + label.len(), "");
+    }
+    Some(first.with_file_name(stem + ".fqxv"))
+}
+
 /// The members' labels, if each of several file names ends in a different one, as `x_R1.fq` and `x_R1_001.fq` do.
 pub(crate) fn labels_of<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let stem = |path: &'a str| {
-        let name = Path::new(path).file_name()?.to_str()?;
-        let name =
-            [".gz", ".bgz", ".zst"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
-        Some([".fastq", ".fq"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name))
-    };
-    let stems: Vec<_> = paths.map(stem).collect();
+    let stems: Vec<_> = paths.map(|path| stem_of(Path::new(path))).collect();
     let labels_at = |place_from_end: usize| {
         let mut labels = Vec::new();
         for stem in &stems {

@@ -28,6 +28,7 @@ pub use block::BlockDecoder;
 pub use compare::{Fidelity, Fingerprint};
 pub use compress::{Report, compress};
 pub use estimate::{Estimate, estimate};
+pub use groups::archive_path_for;
 pub use header::{Header, Layout};
 pub use index::{BlockEntry, Index, StreamEntry, Streams, Suffix};
 pub use options::Options;

@@ -6,6 +6,10 @@ mod open;
 #[cfg(feature = "signal")]
 pub use open::open_dataset;
 pub use open::{Opened, connect, open};
+#[cfg(feature = "fqxv")]
+pub use seqcask_fastq as fastq;
+#[cfg(feature = "fqxv")]
+pub use seqcask_fqxv as fqxv;
 pub use seqcask_io as io;
 pub use seqcask_io::{Error, ErrorKind, Format, Result};
 #[cfg(feature = "pod5")]

@@ -9,6 +9,9 @@ pub enum Opened {
     /// POD5 or FAST5.
     #[cfg(feature = "signal")]
     Signal(crate::signal::File),
+    /// An FQXV archive.
+    #[cfg(feature = "fqxv")]
+    Fqxv(crate::fqxv::Archive),
 }
 
 /// The bytes behind a path.
@@ -23,6 +26,8 @@ pub fn open(path: impl AsRef<Path>) -> Result<Opened> {
     match Format::detect(&*source, &Format::ALL)? {
         #[cfg(feature = "signal")]
         Format::Pod5 | Format::Fast5 => crate::signal::File::new(source).map(Opened::Signal),
+        #[cfg(feature = "fqxv")]
+        Format::Fqxv => crate::fqxv::Archive::open_shared(source).map(Opened::Fqxv),
         other => {
             Err(Error::unsupported(format_args!("this build does not open {other}")).in_file(source.name()))
         }

@@ -33,8 +33,13 @@ fn a_read_is_found_by_id_and_cut_by_range() {
         assert_eq!(reader.find(&simulated::id(117)).unwrap().unwrap().position, 117);
         assert!(reader.find(&simulated::id(READS)).unwrap().is_none() && reader.read(READS as u64).is_err());
         let (read, samples) = (reader.read(2).unwrap(), simulated::samples(2));
-        for range in [0..0, 5..9, 102_399..102_401, 102_400..102_400, 102_400..102_500, 102_500..102_500, 0..102_500] {
-            assert_eq!(reader.sample_range(&read, range.start as u64..range.end as u64).unwrap(), samples[range]);
+        for range in
+            [0..0, 5..9, 102_399..102_401, 102_400..102_400, 102_400..102_500, 102_500..102_500, 0..102_500]
+        {
+            assert_eq!(
+                reader.sample_range(&read, range.start as u64..range.end as u64).unwrap(),
+                samples[range]
+            );
         }
         assert!(reader.sample_range(&read, 0..102_501).is_err());
     }
@@ -42,9 +47,11 @@ fn a_read_is_found_by_id_and_cut_by_range() {
 
 #[test]
 fn reads_come_in_the_order_asked_for_across_files() {
-    let dataset = Dataset::new(["generation-0", "generation-7"].map(|name| fixture(&format!("pod5/{name}.pod5"))));
+    let dataset =
+        Dataset::new(["generation-0", "generation-7"].map(|name| fixture(&format!("pod5/{name}.pod5"))));
     let mut rng = fastrand::Rng::with_seed(1);
-    let positions = Vec::from_iter((0..500).map(|_| Position { file: rng.usize(..2), read: rng.u64(..READS as u64) }));
+    let positions =
+        Vec::from_iter((0..500).map(|_| Position { file: rng.usize(..2), read: rng.u64(..READS as u64) }));
     let mut expected = positions.iter().map(|position| simulated::samples(position.read as usize));
     let scanned = dataset.scan().at(&positions[..]).for_each_batch(Unit::Raw, |batch| {
         batch.records().for_each(|record| assert_eq!(record.samples, expected.next().unwrap()));

@@ -10,9 +10,15 @@ use crate::support::{Sandbox, fixture};
 #[test]
 fn info_gives_runs_and_durations() {
     let info = Sandbox::new().ok("info --json @pod5/generation-7.pod5").json();
-    assert_eq!([&info["reads"], &info["samples"], &info["channels"]], [READS, raw_bytes(0..READS).len() / 2, 7]);
+    assert_eq!(
+        [&info["reads"], &info["samples"], &info["channels"]],
+        [READS, raw_bytes(0..READS).len() / 2, 7]
+    );
     assert_eq!([&info["longest_seconds"], &info["n50_seconds"]], [25.625; 2]);
-    assert_eq!((&info["end_reasons"]["mux_change"], &info["signal_compression"]), (&json!(24), &json!("vbz")));
+    assert_eq!(
+        (&info["end_reasons"]["mux_change"], &info["signal_compression"]),
+        (&json!(24), &json!("vbz"))
+    );
     assert_eq!([&info["runs"][1]["sample_rate"], &info["runs"][1]["reads"]], [5000, 20]);
     let text = Sandbox::new().ok("info @pod5");
     assert!(text.text().contains(r#"a "quoted",\tname"#) && text.text().contains("all signal files"));
@@ -48,11 +54,15 @@ fn signal_follows_the_order_asked_for() {
     assert_eq!(signal("--format raw -t 3").stdout, raw_bytes(0..READS));
     sandbox.write("ids.txt", format!("read_id\r\n{}\r\n{}\r\n", id(9).to_string().to_uppercase(), id(2)));
     assert_eq!(signal("--format raw --ids ids.txt").stdout, raw_bytes([9, 2]));
-    assert!(signal("--sweep 4 --pa").text().starts_with(&format!("read_id\tsample\tpa\n{}\t0\t110.0\n", id(4))));
+    assert!(
+        signal("--sweep 4 --pa").text().starts_with(&format!("read_id\tsample\tpa\n{}\t0\t110.0\n", id(4)))
+    );
     assert_eq!(signal("--sweep 2").text().lines().count(), 1 + 102_500);
     signal("--sweep 0 -o out.npy");
     let array = sandbox.read("out.npy");
-    assert!(String::from_utf8_lossy(&array[..128]).contains("'<i2', 'fortran_order': False, 'shape': (1500,)"));
+    assert!(
+        String::from_utf8_lossy(&array[..128]).contains("'<i2', 'fortran_order': False, 'shape': (1500,)")
+    );
     assert_eq!(array[128..], raw_bytes([0]));
     sandbox.ends(1, "missing from the input", &format!("signal @pod5/generation-7.pod5 --id {}", id(READS)));
 }
@@ -78,7 +88,9 @@ fn a_bad_file_gets_one_message_and_leaves_no_output() {
     sandbox.write("empty", "");
     sandbox.write("foreign", "not signal");
     let unfinished = "@pod5/unfinished/unfinished.pod5";
-    for (name, cause) in [("cut", "cut short"), ("empty", "empty"), ("foreign", "signature"), (unfinished, "is unfinished")] {
+    for (name, cause) in
+        [("cut", "cut short"), ("empty", "empty"), ("foreign", "signature"), (unfinished, "is unfinished")]
+    {
         for verb in ["info", "verify", "view -o out", "signal -o out", "inspect summary"] {
             assert_eq!(sandbox.ends(1, cause, &format!("{verb} {name}")).stderr.lines().count(), 1);
         }
@@ -91,7 +103,8 @@ fn a_bad_file_gets_one_message_and_leaves_no_output() {
 #[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     let sandbox = Sandbox::new();
-    let mut child = sandbox.command("signal @pod5").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        sandbox.command("signal @pod5").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());

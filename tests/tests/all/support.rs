@@ -50,21 +50,27 @@ impl Sandbox {
     /// The names in a folder, hidden ones too, sorted.
     pub(crate) fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
-        let mut names = Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
+        let mut names =
+            Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
         names.sort();
         names
     }
 
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_seqcask-under-test"));
-        let words = arguments.split_whitespace().map(|word| word.strip_prefix('@').map_or(word.into(), fixture));
+        let words =
+            arguments.split_whitespace().map(|word| word.strip_prefix('@').map_or(word.into(), fixture));
         command.args(words).current_dir(&self.0);
         command
     }
 
     pub(crate) fn run(&self, arguments: &str) -> Ran {
         let output = self.command(arguments).output().unwrap();
-        Ran { status: output.status.code(), stdout: output.stdout, stderr: String::from_utf8(output.stderr).unwrap() }
+        Ran {
+            status: output.status.code(),
+            stdout: output.stdout,
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
     }
 
     /// Runs a command that must succeed.
@@ -77,7 +83,12 @@ impl Sandbox {
     #[track_caller]
     pub(crate) fn ends(&self, status: i32, message: &str, arguments: &str) -> Ran {
         let ran = self.run(arguments);
-        assert!(ran.status == Some(status) && ran.stderr.contains(message), "{arguments}: {:?}, {}", ran.status, ran.stderr);
+        assert!(
+            ran.status == Some(status) && ran.stderr.contains(message),
+            "{arguments}: {:?}, {}",
+            ran.status,
+            ran.stderr
+        );
         ran
     }
 }

@@ -1,3 +1,4 @@
+mod fqxv;
 mod signal;
 
 use std::path::Path;
@@ -50,7 +51,8 @@ impl Args {
     fn describe(&self, path: &Path) -> Result<(Value, Option<Summary>)> {
         let source = seqcask::connect(path)?;
         match Format::detect(&*source, &Format::ALL)? {
-            Format::Pod5 | Format::Fast5 | Format::Fqxv => {
+            Format::Fqxv => fqxv::describe(source, self.stats).map(|report| (report, None)),
+            Format::Pod5 | Format::Fast5 => {
                 signal::describe(source).map(|(report, summary)| (report, Some(summary)))
             }
         }

@@ -1,3 +1,4 @@
+mod fqxv;
 mod signal;
 
 use std::path::{Path, PathBuf};
@@ -56,7 +57,8 @@ impl Args {
                 .map_or_else(|error| error.file().unwrap_or_default(), |source| source.name())
                 .to_owned();
             let checked = source.and_then(|source| match Format::detect(&*source, &Format::ALL)? {
-                Format::Pod5 | Format::Fast5 | Format::Fqxv => signal::check(source),
+                Format::Fqxv => fqxv::check(source, &self),
+                Format::Pod5 | Format::Fast5 => signal::check(source),
             });
             (name, checked.unwrap_or_else(|error| Checked { faults: vec![error], ..Checked::default() }))
         };

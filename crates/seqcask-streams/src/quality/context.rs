@@ -115,16 +115,16 @@ const CHANGE_CLASSES: usize = 4;
 
 #[inline(always)]
 fn position_class(position: usize) -> usize {
-static CLASSES: [u8; 256] = {
-  let mut classes = [0; 256];
-  let mut position = 0;
-  while position < classes.len() {
-     classes[position] = if position < 16 { position / 2 } else { 8 + position / 32 } as u8;
-     position += 1;
-  }
-  classes
-};
-CLASSES[position.min(255)].into()
+    static CLASSES: [u8; 256] = {
+        let mut classes = [0; 256];
+        let mut position = 0;
+        while position < classes.len() {
+            classes[position] = if position < 16 { position / 2 } else { 8 + position / 32 } as u8;
+            position += 1;
+        }
+        classes
+    };
+    CLASSES[position.min(255)].into()
 }
 
 impl Place for Position {

@@ -10,9 +10,11 @@ use crate::{lengths, resize_for_overwrite};
 ///
 /// A range decoder is one long chain of dependent instructions, so a core runs two in little more time than one.
 pub(crate) trait Companion: Sized {
-/// Called once before the loop, inside the code that is specialised for the CPU.
-#[inline(always)]
-fn checked(self) -> Self { self }
+    /// Called once before the loop, inside the code that is specialised for the CPU.
+    #[inline(always)]
+    fn checked(self) -> Self {
+        self
+    }
     fn step(&mut self, position: usize);
     fn finish(self) -> Result<()>;
 }
@@ -99,7 +101,8 @@ fn decode<const LANES: usize>(
     level.specialize(
         #[inline(always)]
         move |level| {
-            let (mut decoder, mut companion, mut start) = (RangeDecoder::new(stream.payload), companion.checked(), 0);
+            let (mut decoder, mut companion, mut start) =
+                (RangeDecoder::new(stream.payload), companion.checked(), 0);
             for length in stream.lengths.iter().map(|&length| length as usize) {
                 let mut context = numbering.begin(&place, start, length);
                 for (position, quality) in out[start..][..length].iter_mut().enumerate() {

@@ -1,5 +1,5 @@
 use seqcask_cpu::Level;
-use seqcask_entropy::RangeEncoder;
+use seqcask_entropy::{RangeEncoder, cost, rans};
 use seqcask_io::Result;
 
 use super::context::{Bases, Numbering, Place, Position, with_lanes};
@@ -19,9 +19,42 @@ pub fn encode(
     binning: Binning,
     out: &mut Vec<u8>,
 ) -> Result<()> {
-    let header = Header::describing(qualities, binning, bases.is_some().into())?;
+    let mut header = Header::describing(qualities, binning, bases.is_some().into())?;
+    if bases.is_none() {
+        shift_classes(&mut header.alphabet, qualities);
+    }
     encode_at(Level::current(), &header, qualities, lengths, bases, out);
     Ok(())
+}
+
+/// Moves the bounds of mode 0's coarse classes to where they tell the most, by an unused lowest character.
+///
+/// The classes count from the lowest character, so the few scores that most bases have may all share one.
+fn shift_classes(alphabet: &mut Vec<u8>, qualities: &[u8]) {
+    const SAMPLE: usize = 1 << 14;
+    let (lowest, highest) = (alphabet[0], alphabet[alphabet.len() - 1]);
+    // One more symbol must not take one more vector.
+    if qualities.len() < 16 * SAMPLE || alphabet.len() < 3 || alphabet.len() % 16 == 15 {
+        return;
+    }
+    let sample: Vec<u8> = qualities.iter().step_by((qualities.len() / SAMPLE) | 1).copied().collect();
+    let counts = rans::histogram(&sample);
+    let information = |shift: u8| {
+        let (mut fine, mut coarse) = ([0; 16], [0; 4]);
+        for &character in alphabet.iter() {
+            let distance = usize::from(character - lowest + shift);
+            fine[distance / 4] += counts[usize::from(character)];
+            coarse[distance / 16] += counts[usize::from(character)];
+        }
+        // The unused symbol has a price too.
+        cost::entropy(&fine)
+            + cost::entropy(&coarse)
+            + u64::from(shift == 0) * sample.len() as u64 * cost::BIT / 8
+    };
+    let shifts = (0..16).filter(|&shift| shift <= lowest && highest - lowest < 64 - shift);
+    if let Some(shift @ 1..) = shifts.max_by_key(|&shift| information(shift)) {
+        alphabet.insert(0, lowest - shift);
+    }
 }
 
 pub(super) fn encode_at(

@@ -1,4 +1,3 @@
-use seqcask_cpu::Level;
 use seqcask_io::{Cursor, Error, Result};
 
 use super::Binning;
@@ -68,13 +67,6 @@ impl Header {
 /// The bytes that occur, ascending.
 fn distinct_bytes(bytes: &[u8]) -> Vec<u8> {
     let mut seen = [false; 256];
-    Level::current().specialize(
-        #[inline(always)]
-        |_| {
-            for word in bytes.chunks(8) {
-                word.iter().for_each(|&byte| seen[usize::from(byte)] = true);
-            }
-        },
-    );
+    bytes.iter().for_each(|&byte| seen[usize::from(byte)] = true);
     (0..=u8::MAX).filter(|&byte| seen[usize::from(byte)]).collect()
 }

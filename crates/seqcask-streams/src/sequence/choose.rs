@@ -23,7 +23,6 @@ const UNDER_HASHED: u8 = 5;
 /// The orders that code `bases` best within `effort`.
 pub fn choose_orders(bases: &[u8], effort: Effort) -> Orders {
     let magnitude = bases.len().max(1).ilog2() as u8;
-    let highest = (magnitude / 2).clamp(1, 11);
     let small = (magnitude.saturating_sub(12) / 2).clamp(1, MAX_SMALL_ORDER);
     let hashed = |hashed| Orders { main: small.min(UNDER_HASHED), hashed, slot_bits: magnitude.min(25) };
     // Tables past the cache must save this share of the bases' cost.
@@ -31,13 +30,18 @@ pub fn choose_orders(bases: &[u8], effort: Effort) -> Orders {
         Effort::Small => return Orders::plain(small),
         Effort::Large if hashed(12).never_collides() => (hashed(12), 1),
         // Below a megabase even a hashed table stays in the cache.
-        Effort::Large if magnitude >= 20 => (Orders::plain(highest), 0),
+        Effort::Large if magnitude >= 20 => (fixed_order(bases.len(), 11), 0),
         _ if magnitude < 8 => return Orders::plain(small),
         _ => (hashed(if (24..).contains(&magnitude) { 13 } else { 12 }), 0),
     };
     let order = large.main.max(large.hashed);
     let (with_small, with_large) = sample_costs(bases, small.min(UNDER_HASHED), order, magnitude);
     if with_large + with_small * needed_percent / 100 < with_small { large } else { Orders::plain(small) }
+}
+
+/// A main table alone, of `order` or of the highest that the format allows for so many bases.
+pub fn fixed_order(bases: usize, order: u8) -> Orders {
+    Orders::plain((bases.max(1).ilog2() as u8 / 2).min(order).clamp(1, 11))
 }
 
 /// The cost of the bases in a share of all contexts of `order`, without and with a table of that order.
@@ -50,7 +54,10 @@ fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64
     let key_bits = 2 * u32::from(order);
     let kept_bits = key_bits - u32::from(magnitude.saturating_sub(12).clamp(4, 7));
     let (mut cells, mut spill) = (vec![0u32; 1 << kept_bits], Spill::default());
-    let mix = |history: u32| history.wrapping_mul(0x9E37_79B1 << (32 - key_bits)) >> (32 - key_bits);
+    // The offset keeps a run of one base, which would outweigh all else, from always being sampled.
+    let mix = |history: u32| {
+        (history ^ 0x1B4E_27D8).wrapping_mul(0x9E37_79B1 << (32 - key_bits)) >> (32 - key_bits)
+    };
     let cost = |odds: Odds, symbol| log2(odds.total.into()) - log2(odds.interval(symbol).1.into());
     let (mut with_small, mut with_large) = (BIT, BIT);
     let (mut history, mut sampled) = (0u32, [0u32; CHUNK]);

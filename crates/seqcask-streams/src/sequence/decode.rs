@@ -132,12 +132,16 @@ struct Decoder<'a, 'm, Middle, Top> {
 
 impl<Middle: Tier, Top: Tier> Companion for Decoder<'_, '_, Middle, Top> {
     #[inline(always)]
-fn checked(self) -> Self { Self { model: self.model.checked(), ..self } }
+    fn checked(self) -> Self {
+        Self { model: self.model.checked(), ..self }
+    }
 
-#[inline(always)]
-fn step(&mut self, position: usize) {
+    #[inline(always)]
+    fn step(&mut self, position: usize) {
         self.model.prefetch_candidates(position);
-        let symbol = self.model.step(self.bases, position,
+        let symbol = self.model.step(
+            self.bases,
+            position,
             #[inline(always)]
             |odds| decode_symbol(&mut self.coder, odds),
         );

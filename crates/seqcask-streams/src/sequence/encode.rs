@@ -83,25 +83,28 @@ impl ModelUser for Encode<'_> {
                 let (mut model, mut encoder) = (model.checked(), RangeEncoder::appending_to(out));
                 let (mut count, mut ahead) = (0, 0u64);
                 let mut later_stretches = bases.chunks(STRETCH).skip(1);
-for stretch in bases.chunks(STRETCH) {
- for &later in later_stretches.next().unwrap_or_default() {
-   model.prefetch(ahead);
-   ahead = ahead << 2 | symbol_of(later) as u64 & 3;
- }
- for &base in stretch {
-                    let symbol = symbol_of(base);
-                    model.step(bases, count,
-                        #[inline(always)]
-                        |odds| {
-                            let (start, width) = odds.interval(symbol);
-encoder.encode(start, width, odds.total);
-symbol
-},
-);
-count += 1;
-                }}
+                for stretch in bases.chunks(STRETCH) {
+                    for &later in later_stretches.next().unwrap_or_default() {
+                        model.prefetch(ahead);
+                        ahead = ahead << 2 | symbol_of(later) as u64 & 3;
+                    }
+                    for &base in stretch {
+                        let symbol = symbol_of(base);
+                        model.step(
+                            bases,
+                            count,
+                            #[inline(always)]
+                            |odds| {
+                                let (start, width) = odds.interval(symbol);
+                                encoder.encode(start, width, odds.total);
+                                symbol
+                            },
+                        );
+                        count += 1;
+                    }
+                }
 
-encoder.finish()
+                encoder.finish()
             },
         )
     }

@@ -20,7 +20,7 @@ mod model;
 mod tests;
 mod tier;
 
-pub use choose::{Effort, choose_orders};
+pub use choose::{Effort, choose_orders, fixed_order};
 pub use decode::Stream;
 pub use encode::encode;
 pub use model::Orders;

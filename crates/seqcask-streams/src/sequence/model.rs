@@ -198,7 +198,6 @@ impl<Middle: Tier, Top: Tier> Model<'_, Middle, Top> {
         self.middle.prefetch_candidates(self.history, position);
         self.top.prefetch_candidates(self.history, position);
     }
-
 }
 
 #[inline(always)]

@@ -12,7 +12,7 @@ pub(super) trait Tier {
     /// The odds to use, and the place to give to [`Tier::learn`].
     fn look_up(&mut self, history: u64, fallback: Odds) -> (Odds, usize);
     fn learn(&mut self, place: usize, symbol: usize);
-fn has_room(&self) -> bool;
+    fn has_room(&self) -> bool;
     fn prefetch(&self, history: u64);
     fn prefetch_candidates(&self, history: u64, position: usize);
 }
@@ -110,8 +110,10 @@ impl Tier for Absent {
     }
     #[inline(always)]
     fn learn(&mut self, _: usize, _: usize) {}
-#[inline(always)]
-fn has_room(&self) -> bool { true }
+    #[inline(always)]
+    fn has_room(&self) -> bool {
+        true
+    }
     #[inline(always)]
     fn prefetch(&self, _: u64) {}
     #[inline(always)]
@@ -145,10 +147,12 @@ impl Tier for Direct<'_> {
     #[inline(always)]
     fn learn(&mut self, place: usize, symbol: usize) {
         self.spill.learn(&mut self.cells[place], symbol);
-}
+    }
 
-#[inline(always)]
-fn has_room(&self) -> bool { !self.cells.is_empty() }
+    #[inline(always)]
+    fn has_room(&self) -> bool {
+        !self.cells.is_empty()
+    }
 
     #[inline(always)]
     fn prefetch(&self, history: u64) {
@@ -158,8 +162,11 @@ fn has_room(&self) -> bool { !self.cells.is_empty() }
     /// The 64 contexts that can stand three bases on are neighbours, in four cache lines.
     #[inline(always)]
     fn prefetch_candidates(&self, history: u64, position: usize) {
-if position % 3 == 0 { self.prefetch(history << 10); self.prefetch(history << 8); }
- let first = self.place(history << 6);
+        if position % 3 == 0 {
+            self.prefetch(history << 10);
+            self.prefetch(history << 8);
+        }
+        let first = self.place(history << 6);
         for line in 0..4 {
             prefetch(self.cells, first + line * CELLS_PER_LINE);
         }
@@ -202,10 +209,12 @@ impl Tier for Hashed<'_> {
     #[inline(always)]
     fn learn(&mut self, place: usize, symbol: usize) {
         self.spill.learn(&mut self.slots[place][1], symbol);
-}
+    }
 
-#[inline(always)]
-fn has_room(&self) -> bool { true }
+    #[inline(always)]
+    fn has_room(&self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn prefetch(&self, history: u64) {
@@ -213,7 +222,8 @@ fn has_room(&self) -> bool { true }
     }
 
     #[inline(always)]
-    fn prefetch_candidates(&self, history: u64, _: usize) { for base in 0..4 {
+    fn prefetch_candidates(&self, history: u64, _: usize) {
+        for base in 0..4 {
             self.prefetch(history << 2 | base);
         }
     }

@@ -1,0 +1,177 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::ProgressBar;
+use seqcask::Result;
+use seqcask::fastq::Input;
+use seqcask::fqxv::{self, Archive, Binning, Estimate, Options, Platform, Streams, Unseekable};
+use seqcask::io::Context;
+
+use crate::Status;
+use crate::args::Force;
+use crate::console::Console;
+use crate::sink::Sink;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// FASTQ, plain or gzip, BGZF or zstd: one file, one for each mate, or - for standard input
+    #[arg(required = true, value_name = "FASTQ")]
+    inputs: Vec<PathBuf>,
+    /// The archive, or - for standard output [default: named after the inputs, beside them]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
+    /// From 1, the fastest, to 9, the smallest
+    #[arg(short, long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=9))]
+    level: u8,
+    /// Decode the archive and compare it with the input before keeping it
+    #[arg(long)]
+    verify: bool,
+    /// Write nothing, and forecast the size from the first reads
+    #[arg(long, value_name = "FORM", num_args = 0..=1, default_missing_value = "text", conflicts_with = "verify")]
+    estimate: Option<Form>,
+    /// Put so many reads in a block, the unit of random access and of recovery
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    block_reads: Option<u32>,
+    /// The single input holds N reads per spot [default: told from the names]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    interleaved: Option<u8>,
+    /// Map qualities to a few values, which loses information
+    #[arg(long, default_value = "lossless", ignore_case = true, value_parser = named(&Binning::ALL, Binning::name))]
+    quality_bin: Binning,
+    /// The platform to record [default: told from the reads]
+    #[arg(long, ignore_case = true, value_parser = named(&Platform::ALL, Platform::name))]
+    platform: Option<Platform>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Form {
+    Text,
+    Tsv,
+}
+
+/// Parses one of `values` by its name.
+fn named<T: Copy + Default + Send + Sync>(
+    values: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.iter().map(|&value| name(value))).map(move |text| {
+        values.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(&text)).unwrap_or_default()
+    })
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<Status> {
+        if self.inputs.iter().filter(|path| is_standard(path)).count() > 1 {
+            return Ok(console.usage("standard input can be read only once"));
+        }
+        if let Some(form) = self.estimate {
+            let estimate =
+                fqxv::estimate(open_fastq(&self.inputs, &ProgressBar::hidden())?, &self.options())?;
+            io::stdout().write_all(describe_estimate(&estimate, form).as_bytes())?;
+            return Ok(Status::Done);
+        }
+        let Some(path) = self.output.clone().or_else(|| fqxv::archive_path_for(&self.inputs)) else {
+            return Ok(console.usage("give the archive a name with -o"));
+        };
+        let mut sink =
+            Sink::open(Some(&path), &self.force.destination(self.inputs.iter().map(|path| on_disk(path))))?;
+        let staged =
+            if let Sink::Staged(file) = &sink { file.staged_path().map(Path::to_owned) } else { None };
+        if sink.is_terminal() {
+            return Ok(console.usage("an archive is not written to a terminal; give it a name with -o"));
+        }
+        if self.verify && staged.is_none() {
+            return Ok(console.usage("--verify reads the archive back, so the output must be a file"));
+        }
+        let bar = console.progress(self.inputs.iter().map(|path| file_size(path)).sum(), "bytes");
+        let inputs = open_fastq(&self.inputs, &bar)?;
+        let mut report = match &mut sink {
+            Sink::Staged(file) => fqxv::compress(inputs, file, &self.options())?,
+            Sink::Stdout(file) => fqxv::compress(inputs, Unseekable(file), &self.options())?,
+        };
+        if let Some((source, staged)) = report.fingerprint.as_ref().zip(staged) {
+            let proven = Archive::open_path(staged).and_then(|archive| archive.compare_with(source));
+            report.fidelity = proven.at("the new archive failed its check and was not kept")?;
+        }
+        sink.finish()?;
+        bar.finish_and_clear();
+        report.warnings.iter().for_each(|warning| console.warn(warning));
+        report.notices.iter().for_each(|notice| console.note(notice));
+        console.note(format_args!(
+            "{}: {} reads, {} bytes from {} ({:.2}x): {}{}",
+            path.display(),
+            report.reads,
+            report.archive_size,
+            report.text_size,
+            report.text_size as f64 / report.archive_size as f64,
+            report.fidelity,
+            if self.verify { ", verified" } else { "" },
+        ));
+        Ok(Status::Done)
+    }
+
+    fn options(&self) -> Options {
+        Options {
+            level: self.level,
+            block_reads: self.block_reads.map(|reads| reads as usize),
+            binning: self.quality_bin,
+            platform: self.platform,
+            interleaved: self.interleaved,
+            fingerprint: self.verify,
+            ..Options::default()
+        }
+    }
+}
+
+pub(super) fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// A path by which an input can be found on disk, where standard input may be a redirected file.
+pub(super) fn on_disk(path: &Path) -> &Path {
+    if is_standard(path) { Path::new("/dev/stdin") } else { path }
+}
+
+fn file_size(path: &Path) -> Option<u64> {
+    path.metadata()
+        .ok()
+        .filter(|metadata| metadata.is_file() && !is_standard(path))
+        .map(|metadata| metadata.len())
+}
+
+/// Opens FASTQ files, whose bytes advance `bar` as they are read.
+pub(super) fn open_fastq(paths: &[PathBuf], bar: &ProgressBar) -> Result<Vec<Input<'static>>> {
+    let open = |path: &PathBuf| {
+        let input =
+            if is_standard(path) { Input::new("standard input", io::stdin()) } else { Input::open(path) };
+        let bar = bar.clone();
+        Ok(input?.watched(move |bytes| bar.inc(bytes)))
+    };
+    paths.iter().map(open).collect()
+}
+
+fn describe_estimate(estimate: &Estimate, form: Form) -> String {
+    let (archive_size, Streams { names, sequence, quality }) =
+        (estimate.archive_size(), estimate.stream_sizes);
+    let fields = [
+        ("sampled_reads", estimate.sampled_reads.to_string()),
+        ("reads", estimate.reads.to_string()),
+        ("fastq_bytes", estimate.text_size.to_string()),
+        ("names_bytes", names.to_string()),
+        ("sequence_bytes", sequence.to_string()),
+        ("quality_bytes", quality.to_string()),
+        ("archive_bytes", archive_size.to_string()),
+        ("ratio", format!("{:.2}", estimate.text_size as f64 / archive_size.max(1) as f64)),
+    ];
+    match form {
+        Form::Text => fields.map(|(name, value)| format!("{:16}{value}\n", name.replace('_', " "))).concat(),
+        Form::Tsv => {
+            let (names, values): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
+            format!("{}\n{}\n", names.join("\t"), values.join("\t"))
+        }
+    }
+}
