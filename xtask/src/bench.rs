@@ -2,6 +2,7 @@
 
 mod measure;
 mod pod5_read;
+mod short_reads;
 mod vbz;
 
 use std::path::PathBuf;
@@ -29,6 +30,9 @@ pub(crate) struct Args {
 enum Group {
     Vbz,
     Pod5Read,
+    ShortReads,
+    ShortSimulated,
+    ShortScaling,
 }
 
 /// What every group needs.
@@ -55,6 +59,9 @@ impl Args {
         };
         for group in if self.groups.is_empty() { Group::value_variants() } else { &self.groups } {
             match group {
+                Group::ShortReads => short_reads::run_real(&bench)?,
+                Group::ShortSimulated => short_reads::run_simulated(&bench)?,
+                Group::ShortScaling => short_reads::run_scaling(&bench)?,
                 Group::Vbz => vbz::run(&bench)?,
                 Group::Pod5Read => pod5_read::run(&bench)?,
             }

@@ -1,5 +1,6 @@
 //! Checks against real files. Each check prints a line, and any failure fails the task.
 
+mod fqxv;
 mod signal;
 mod signal_oracle;
 
@@ -26,7 +27,9 @@ impl Args {
         let mut tally = Tally { only: self.only, passed: 0, failed: 0 };
         let corpus = self.folder.canonicalize().context("no such corpus")?;
         signal::check(&corpus, &mut tally)?;
+        fqxv::check(&corpus, &mut tally)?;
         if self.oracle {
+            fqxv::check_with_oracle(&corpus, &mut tally)?;
             signal_oracle::check(&corpus, &mut tally)?;
         }
         println!("corpus: {} passed, {} failed", tally.passed, tally.failed);

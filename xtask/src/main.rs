@@ -4,6 +4,7 @@
 mod bench;
 mod corpus;
 mod generate;
+mod simulate;
 mod tools;
 
 use clap::Parser;

@@ -64,12 +64,9 @@ pub(crate) fn encode(
     let (coded, ()) = rayon::join(
         || quality::encode(&batch.qualities, &batch.lengths, None, options.binning, qualities),
         || {
-            sequence::encode(
-                &batch.bases,
-                &batch.lengths,
-                sequence::choose_orders(&batch.bases, effort),
-                bases,
-            )
+            let fixed = options.sequence_order.map(|order| sequence::fixed_order(batch.bases.len(), order));
+            let orders = fixed.unwrap_or_else(|| sequence::choose_orders(&batch.bases, effort));
+            sequence::encode(&batch.bases, &batch.lengths, orders, bases)
         },
     );
     coded

@@ -10,6 +10,8 @@ pub struct Options {
     pub level: u8,
     /// The number of reads in a block, rounded down to whole spots. By default blocks are cut by size.
     pub block_reads: Option<usize>,
+    /// The context order for the bases of short reads, up to 11. By default each block chooses its own.
+    pub sequence_order: Option<u8>,
     /// A lossy mapping of quality scores.
     pub binning: Binning,
     /// The platform to record. By default it is told from the first reads.
@@ -25,6 +27,7 @@ impl Default for Options {
         Self {
             level: 5,
             block_reads: None,
+            sequence_order: None,
             binning: Binning::Lossless,
             platform: None,
             interleaved: None,
