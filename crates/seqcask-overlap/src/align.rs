@@ -144,7 +144,7 @@ fn align_in_band(band: &mut Band, read: &[u8], source: &[u8], edits: &mut Vec<Ed
 }
 
 /// The numbers of bases of the read and of the source under `edits`.
-pub(crate) fn span(edits: &[Edit]) -> (usize, usize) {
+fn span(edits: &[Edit]) -> (usize, usize) {
     edits.iter().fold((0, 0), |(read, source), edit| (read + edit.read_bases(), source + edit.source_bases()))
 }
 

@@ -80,10 +80,10 @@ fn sort_by_key(parts: &[&[Seed]], key: impl Fn(Seed) -> usize, starts: &mut [u32
     });
 }
 
-fn filled<T: Clone + Default>(length: usize) -> Vec<T> {
+fn filled<T: Clone + Default + Send>(length: usize) -> Vec<T> {
     let mut items = Vec::with_capacity(length);
     prefer_huge_pages(&items);
-    items.resize(length, T::default());
+    items.par_extend(rayon::iter::repeat_n(T::default(), length).with_min_len(1 << 18));
     items
 }
 

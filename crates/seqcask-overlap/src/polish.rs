@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use crate::align::span;
 use crate::chain::Chains;
 use crate::nucleotide::{code_of_base, complement, letter};
 use crate::place::CONTIG_SCOPE;
@@ -13,6 +12,9 @@ const BIN: usize = 128;
 
 /// A longer gap is a break in the alignment, not a vote.
 const MAX_GAP: usize = 30;
+
+/// Votes are counted over this many positions at a time.
+const WINDOW: usize = 1 << 13;
 
 /// A ballot is a position among all contigs, above four bits of choice.
 const CHOICES: usize = 16;
@@ -35,9 +37,8 @@ pub(crate) fn polish(
         let index = Index::new(contigs, accuracy);
         let voters = voters.get_or_insert_with(|| choose_voters(&index, reads));
         let cast = |workspace: &mut Workspace, &read: &usize| ballots(&index, reads.get(read), workspace);
-        let mut all = voters.par_iter().map_init(Workspace::default, cast).collect::<Vec<_>>().concat();
-        all.par_sort_unstable();
-        contigs = count(index.sequences(), &all);
+        let ballots: Vec<_> = voters.par_iter().map_init(Workspace::default, cast).collect();
+        contigs = amended(index.sequences(), &count(index.sequences().bases(), &ballots));
     }
     contigs
 }
@@ -71,14 +72,14 @@ fn choose_voters(index: &Index<'_>, reads: &Sequences<'_>) -> Vec<usize> {
     voters
 }
 
+/// The ballots of one read, by position.
 fn ballots(index: &Index<'_>, read: &[u8], workspace: &mut Workspace) -> Vec<u32> {
     let Some(placement) = index.place(read, workspace) else { return Vec::new() };
     let base =
         |at: usize| if placement.is_reverse { complement(read[read.len() - 1 - at]) } else { read[at] };
     let ballot = |position: usize, choice: usize| (position * CHOICES + choice) as u32;
     let mut position = index.sequences.span(placement.contig).start + placement.start;
-    let mut ballots =
-        vec![ballot(position, READ_STARTS), ballot(position + span(&placement.edits).1, READ_ENDS)];
+    let mut ballots = vec![ballot(position, READ_STARTS)];
     let mut at = 0;
     for edit in &placement.edits {
         match edit.operation() {
@@ -94,43 +95,75 @@ fn ballots(index: &Index<'_>, read: &[u8], workspace: &mut Workspace) -> Vec<u32
         }
         (at, position) = (at + edit.read_bases(), position + edit.source_bases());
     }
+    ballots.push(ballot(position, READ_ENDS));
+    ballots.shrink_to_fit();
     ballots
 }
 
-/// The contigs with every change that wins its vote. `ballots` are sorted.
-fn count(contigs: &Sequences<'_>, ballots: &[u32]) -> Sequences<'static> {
-    let mut sites = ballots.chunk_by(|a, b| *a as usize / CHOICES == *b as usize / CHOICES).peekable();
-    let (mut polished, mut contig, mut depth) = (Sequences::default(), Vec::new(), 0);
-    let draft = contigs.bases();
+/// What takes the place of one base of the draft: a base before it, and itself or another.
+struct Change {
+    position: usize,
+    bases: [Option<u8>; 2],
+}
+
+/// The changes that win their vote, in order.
+fn count(draft: &[u8], ballots: &[Vec<u32>]) -> Vec<Change> {
+    let position = |ballot: &u32| *ballot as usize / CHOICES;
+    let mut windows = vec![Vec::new(); draft.len() / WINDOW + 1];
+    for read in ballots.iter().filter(|read| !read.is_empty()) {
+        let (first, last) = (position(&read[0]) / WINDOW, position(&read[read.len() - 1]) / WINDOW);
+        windows[first..=last].iter_mut().for_each(|window| window.push(&read[..]));
+    }
+    let count_window = |(number, (bases, reads)): (usize, (&[u8], Vec<&[u32]>))| {
+        let start = number * WINDOW;
+        let (mut sites, mut depth) = (vec![[0u32; CHOICES]; WINDOW], 0);
+        for read in reads {
+            let passed = read.partition_point(|ballot| position(ballot) < start);
+            depth += u32::from(passed > 0);
+            for ballot in read[passed..].iter().take_while(|ballot| position(ballot) < start + WINDOW) {
+                sites.as_flattened_mut()[*ballot as usize - start * CHOICES] += 1;
+            }
+        }
+        let changes = (start..).zip(bases).zip(&sites).filter_map(|((position, &base), votes)| {
+            depth = depth + votes[READ_STARTS] - votes[READ_ENDS];
+            let bases = winners(base, votes, depth);
+            (bases != [None, Some(base)]).then_some(Change { position, bases })
+        });
+        changes.collect::<Vec<_>>()
+    };
+    draft.par_chunks(WINDOW).zip(windows).enumerate().flat_map_iter(count_window).collect()
+}
+
+fn winners(base: u8, votes: &[u32; CHOICES], depth: u32) -> [Option<u8>; 2] {
+    let against: u32 = votes[REPLACE..=DELETE].iter().sum();
+    if against + votes[INSERT..REPLACE].iter().sum::<u32>() < 2.max(depth / 4) {
+        return [None, Some(base)];
+    }
+    let favourite = |first: usize| {
+        (0..4).map(|code| (votes[first + usize::from(code)], letter(code))).max().unwrap_or_default()
+    };
+    let ((insertions, inserted), (replacements, replacement)) = (favourite(INSERT), favourite(REPLACE));
+    // A missing base draws its votes to several neighbouring places, so less than half is enough.
+    let is_missing =
+        insertions >= 2 && 5 * insertions > 2 * depth && votes[READ_STARTS] + votes[READ_ENDS] < 2;
+    let unchanged = depth.saturating_sub(against);
+    let kept = if replacements > unchanged { replacement } else { base };
+    [is_missing.then_some(inserted), (votes[DELETE] <= unchanged.max(replacements)).then_some(kept)]
+}
+
+fn amended(contigs: &Sequences<'_>, changes: &[Change]) -> Sequences<'static> {
+    let (mut amended, mut contig, mut changes) =
+        (Sequences::default(), Vec::new(), changes.iter().peekable());
     for span in (0..contigs.len()).map(|contig| contigs.span(contig)) {
         let mut copied = span.start;
-        while let Some(site) = sites.next_if(|site| site[0] as usize / CHOICES < span.end) {
-            let position = site[0] as usize / CHOICES;
-            let mut votes = [0; CHOICES];
-            site.iter().for_each(|&ballot| votes[ballot as usize % CHOICES] += 1);
-            depth = depth + votes[READ_STARTS] - votes[READ_ENDS];
-            if site.len() < 2 || 4 * site.len() < depth {
-                continue;
-            }
-            contig.extend_from_slice(&draft[copied..position]);
-            let favourite = |first: usize| {
-                (0..4).map(|code| (votes[first + usize::from(code)], letter(code))).max().unwrap_or_default()
-            };
-            let (insertions, inserted) = favourite(INSERT);
-            // A missing base draws its votes to several neighbouring places, so less than half is enough.
-            if insertions >= 2 && 5 * insertions > 2 * depth && votes[READ_STARTS] + votes[READ_ENDS] < 2 {
-                contig.push(inserted);
-            }
-            let (replacements, replacement) = favourite(REPLACE);
-            let unchanged = depth.saturating_sub(votes[REPLACE..=DELETE].iter().sum());
-            if votes[DELETE] <= unchanged.max(replacements) {
-                contig.push(if replacements > unchanged { replacement } else { draft[position] });
-            }
-            copied = position + 1;
+        while let Some(change) = changes.next_if(|change| change.position < span.end) {
+            contig.extend_from_slice(&contigs.bases()[copied..change.position]);
+            contig.extend(change.bases.iter().flatten());
+            copied = change.position + 1;
         }
-        contig.extend_from_slice(&draft[copied..span.end]);
-        polished.push(&contig);
+        contig.extend_from_slice(&contigs.bases()[copied..span.end]);
+        amended.push(&contig);
         contig.clear();
     }
-    polished
+    amended
 }

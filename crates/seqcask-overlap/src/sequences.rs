@@ -29,6 +29,13 @@ impl<'a> Sequences<'a> {
         Self { bases, ends }
     }
 
+    /// An empty list with room for `bases`.
+    pub fn with_capacity(bases: usize) -> Self {
+        let bases = Vec::with_capacity(bases);
+        seqcask_cpu::prefer_huge_pages(&bases);
+        Self { bases: Cow::Owned(bases), ends: Vec::new() }
+    }
+
     /// Adds a sequence at the end.
     pub fn push(&mut self, bases: &[u8]) {
         self.bases.to_mut().extend_from_slice(bases);

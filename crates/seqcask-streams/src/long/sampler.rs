@@ -92,11 +92,13 @@ impl ReferenceSampler {
         let Some((gauge, accuracy)) = &mut self.gauge else {
             let accuracy = Accuracy::from_qualities(&self.first_qualities);
             self.gauge = Some((DepthGauge::new(&fresh, accuracy), accuracy));
-            self.reads = fresh;
+            self.reads = Sequences::with_capacity(
+                self.expected_bases.min(capacity(accuracy) as u64) as usize + 4 * STRETCH,
+            );
+            fresh.iter().for_each(|read| self.reads.push(read));
             return;
         };
-        gauge.add(&fresh);
-        fresh.iter().for_each(|read| self.reads.push(read));
+        rayon::join(|| fresh.iter().for_each(|read| self.reads.push(read)), || gauge.add(&fresh));
         let (bases, depth) =
             (self.depths.last().map_or(0, |last| last.0) + fresh.bases().len(), gauge.percent());
         self.depths.push((bases, depth));
