@@ -8,11 +8,16 @@ use crate::{Filter, stream_vbyte};
 /// With this much room after its output, zstd keeps literals in one piece, which is its quick path.
 const ZSTD_ROOM: usize = (256 << 10) + SLACK;
 
+/// In the descriptor of a zstd frame, which is its fifth byte.
+pub(crate) const CHECKSUM_FLAG: u8 = 1 << 2;
+
 /// Decodes both kinds of VBZ into the caller's buffers.
 #[derive(Default)]
 pub struct Decoder {
     level: Level,
     zstd: DCtx<'static>,
+    #[cfg(target_arch = "x86_64")]
+    expander: crate::literals::Expander,
     packed: Vec<u8>,
     narrow_control: Vec<u8>,
 }
@@ -65,16 +70,21 @@ impl Decoder {
     fn inflate(&mut self, frame: &[u8], bound: usize) -> Result<usize> {
         let declared = zstd_safe::get_frame_content_size(frame).ok().flatten();
         let bound = declared.map_or(bound, |size| size.min(bound as u64) as usize);
-        let room = grow_zeroed(&mut self.packed, bound + ZSTD_ROOM)?;
-        self.zstd.decompress(&mut room[..bound + ZSTD_ROOM - SLACK], frame).map_err(|code| {
-            Error::corrupt(format_args!("damaged signal (zstd: {})", zstd_safe::get_error_name(code)))
-        })
+        let room = &mut grow_zeroed(&mut self.packed, bound + ZSTD_ROOM)?[..bound + ZSTD_ROOM - SLACK];
+        #[cfg(target_arch = "x86_64")]
+        if let Some(len) =
+            self.expander.expand(self.level, frame).and_then(|frame| self.zstd.decompress(room, frame).ok())
+        {
+            return Ok(len);
+        }
+        let damaged =
+            |code| Error::corrupt(format_args!("damaged signal (zstd: {})", zstd_safe::get_error_name(code)));
+        self.zstd.decompress(room, frame).map_err(damaged)
     }
 }
 
 /// Whether a POD5 cell carries zstd's checksum, without which most damage decodes to wrong samples unnoticed.
 pub fn has_checksum(cell: &[u8]) -> bool {
-    const CHECKSUM_FLAG: u8 = 1 << 2;
     cell.get(4).is_some_and(|descriptor| descriptor & CHECKSUM_FLAG != 0)
 }
 

@@ -4,6 +4,8 @@ mod decoder;
 mod encoder;
 mod filter;
 mod kernel;
+#[cfg(target_arch = "x86_64")]
+mod literals;
 mod stream_vbyte;
 
 pub use decoder::{Decoder, has_checksum};

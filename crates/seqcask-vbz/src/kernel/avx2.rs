@@ -5,34 +5,32 @@ use bytemuck::cast;
 use super::shuffles::{SPREAD, SQUEEZE};
 use super::{Done, scalar};
 
-/// 32 samples a step, as groups of eight: groups 0 and 2 share one vector and groups 1 and 3 another, so that
-/// sums cross the 128-bit lanes only once.
+/// 32 samples a step, with a group of eight in each 128-bit lane.
 #[target_feature(enable = "avx2,popcnt")]
 pub(super) fn unpack(control: &[u8], data: &[u8], samples: &mut [i16]) -> Done {
-    let last_of_lane = _mm256_set1_epi16(0x0F0E);
-    let mut carry = _mm256_setzero_si256();
+    // Hidden from the compiler, which would make two shuffles of it.
+    let last_of_lane = std::hint::black_box(_mm256_set1_epi16(0x0F0E));
+    // For each lane, the sum of all before its last group, and the sum of that group.
+    let (mut bases, mut totals) = (_mm256_setzero_si256(), _mm256_setzero_si256());
     let mut done = Done::default();
     let Some(last_start) = data.len().checked_sub(64) else { return done };
     for (control, out) in control.as_chunks::<4>().0.iter().zip(samples.as_chunks_mut::<32>().0) {
         if done.bytes > last_start {
             break;
         }
-        let groups = control.map(|control| {
-            // SAFETY: 64 bytes remained before this step, and each of its four groups takes at most 16.
-            let packed = unsafe { _mm_loadu_si128(data.as_ptr().add(done.bytes).cast()) };
-            done.bytes += 8 + u32::from(control).count_ones() as usize;
-            (packed, cast(SPREAD.0[usize::from(control)]))
-        });
-        let even = sums_within_lanes(groups[0], groups[2]);
-        let odd = sums_within_lanes(groups[1], groups[3]);
-        let odd = _mm256_add_epi16(odd, _mm256_shuffle_epi8(even, last_of_lane));
-        let totals = _mm256_shuffle_epi8(odd, last_of_lane);
-        let swapped = _mm256_permute2x128_si256::<0x01>(totals, totals);
-        let base = _mm256_add_epi16(carry, _mm256_blend_epi32::<0x0F>(swapped, _mm256_setzero_si256()));
-        carry = _mm256_add_epi16(carry, _mm256_add_epi16(totals, swapped));
-        let [first, third]: [__m128i; 2] = cast(_mm256_add_epi16(even, base));
-        let [second, fourth]: [__m128i; 2] = cast(_mm256_add_epi16(odd, base));
-        *out = cast([first, second, third, fourth]);
+        for (control, out) in control.as_chunks::<2>().0.iter().zip(out.as_chunks_mut::<16>().0) {
+            let mut group = |control: u8| {
+                // SAFETY: 64 bytes remained before this step, and each of its four groups takes at most 16.
+                let packed = unsafe { _mm_loadu_si128(data.as_ptr().add(done.bytes).cast()) };
+                done.bytes += 8 + u32::from(control).count_ones() as usize;
+                (packed, cast(SPREAD.0[usize::from(control)]))
+            };
+            let sums = sums_within_lanes(group(control[0]), group(control[1]));
+            let earlier = std::mem::replace(&mut totals, _mm256_shuffle_epi8(sums, last_of_lane));
+            let between = _mm256_permute2x128_si256::<0x21>(earlier, totals);
+            bases = _mm256_add_epi16(_mm256_add_epi16(bases, earlier), between);
+            *out = cast(_mm256_add_epi16(sums, bases));
+        }
         done.samples += 32;
     }
     done
