@@ -17,6 +17,17 @@ pub fn collect_inputs(
     recursive: bool,
     formats: &[Format],
 ) -> Result<Vec<PathBuf>> {
+    let names = Vec::from_iter(formats.iter().map(Format::to_string)).join(" or ");
+    collect_files(paths, recursive, &names, |path| has_format(path, formats))
+}
+
+/// As [`collect_inputs`], for the files in folders that `is_wanted`. Messages call such files `names`.
+pub fn collect_files(
+    paths: &[impl AsRef<Path>],
+    recursive: bool,
+    names: &str,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Result<Vec<PathBuf>> {
     let (mut files, mut empty_folder) = (Vec::new(), None);
     for path in paths.iter().map(AsRef::as_ref) {
         if !path.is_dir() {
@@ -28,20 +39,19 @@ pub fn collect_inputs(
         let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
         for entry in walk.follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && has_format(entry.path(), formats) => {
+                Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
                     files.push(entry.into_path());
                 }
                 Ok(_) => {}
                 Err(error) if error.loop_ancestor().is_some() => {}
                 Err(error) => match error.path().filter(|link| link.is_symlink() && !link.exists()) {
-                    Some(broken) => files.extend(has_format(broken, formats).then(|| broken.to_owned())),
+                    Some(broken) => files.extend(is_wanted(broken).then(|| broken.to_owned())),
                     None => return Err(io::Error::from(error)).in_file(path.display()),
                 },
             }
         }
     }
     if let Some(folder) = empty_folder.filter(|_| files.is_empty()) {
-        let names = Vec::from_iter(formats.iter().map(Format::to_string)).join(" or ");
         let hint = if recursive { "" } else { " (-r looks in its folders too)" };
         return Err(
             Error::invalid(format_args!("the folder holds no {names} file{hint}")).in_file(folder.display())

@@ -45,6 +45,20 @@ pub trait Source: Send + Sync {
         Ok(buffer)
     }
 
+    /// The offset of the first `pattern` that lies within `range`.
+    fn find(&self, pattern: &[u8], range: Range<u64>) -> Result<Option<u64>> {
+        let (mut start, end, mut step, mut buffer) =
+            (range.start, range.end.min(self.size()), 1 << 12, Vec::new());
+        while start < end {
+            let window = self.fetch(start..end.min(start + step + pattern.len() as u64), &mut buffer)?;
+            if let Some(index) = memchr::memmem::find(window, pattern) {
+                return Ok(Some(start + index as u64));
+            }
+            (start, step) = (start + step, (2 * step).min(1 << 18));
+        }
+        Ok(None)
+    }
+
     /// The bytes of `range` in a vector of their own, checked as in [`Source::fetch`].
     fn read_vec(&self, range: Range<u64>) -> Result<Vec<u8>> {
         let (len, mut bytes) = (checked_len(self.name(), self.size(), &range)?, Vec::new());

@@ -1,7 +1,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, IoSlice, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, Seek, Write};
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -72,7 +72,7 @@ impl Destination {
         let existing = path.metadata().ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             let file = OpenOptions::new().write(true).open(path)?;
-            return Ok(StagedFile { path: path.into(), file: Some(file), stage: None });
+            return Ok(StagedFile { path: path.into(), file: Some(file), stage: None, written: 0 });
         }
         // A link stays a link: what it points at is replaced.
         let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
@@ -86,12 +86,12 @@ impl Destination {
         unfinished.insert(hidden.to_path_buf());
         let listing = Listing(hidden.to_path_buf());
         let stage = Stage { hidden, target, folder, overwrite: self.overwrite, _listing: listing };
-        Ok(StagedFile { path: path.into(), file: Some(file), stage: Some(stage) })
+        Ok(StagedFile { path: path.into(), file: Some(file), stage: Some(stage), written: 0 })
     }
 }
 
 fn create_new(path: &Path, mode: u32) -> io::Result<File> {
-    std::os::unix::fs::OpenOptionsExt::mode(OpenOptions::new().write(true).create_new(true), mode).open(path)
+    OpenOptions::new().write(true).create_new(true).mode(mode).open(path)
 }
 
 /// An unbuffered output that appears at its path on [`StagedFile::commit`]. Dropping it leaves nothing.
@@ -100,6 +100,7 @@ pub struct StagedFile {
     path: PathBuf,
     file: Option<File>,
     stage: Option<Stage>,
+    written: u64,
 }
 
 #[derive(Debug)]
@@ -129,7 +130,12 @@ impl StagedFile {
         }
     }
 
-    /// Waits until the bytes are on the disk. Call it on each of several outputs before committing any.
+    /// Overwrites bytes that have been written. A pipe cannot do that.
+    pub fn write_at(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        Ok(self.with_file(|file| file.write_all_at(bytes, offset))?)
+    }
+
+    /// Waits until the bytes are on the disk.
     pub fn sync(&mut self) -> Result<()> {
         if self.stage.is_some() {
             self.with_file(|file| file.sync_all())?;
@@ -138,22 +144,39 @@ impl StagedFile {
     }
 
     /// Syncs the file, then moves it to its path.
-    pub fn commit(mut self) -> Result<()> {
-        self.sync()?;
-        let Some(stage) = self.stage else { return Ok(()) };
-        let moved = match stage.overwrite {
-            true => stage.hidden.persist(&stage.target),
-            false => stage.hidden.persist_noclobber(&stage.target),
-        };
-        moved.map_err(|failure| failure.error).in_file(self.path.display())?;
-        // Some network file systems cannot sync a folder; the file's own bytes are safe by now.
-        let _ = File::open(&stage.folder).and_then(|folder| folder.sync_all());
+    pub fn commit(self) -> Result<()> {
+        Self::commit_all(vec![self])
+    }
+
+    /// Syncs all the files before it moves any, so that a full disk leaves none of them.
+    pub fn commit_all(mut files: Vec<Self>) -> Result<()> {
+        for file in &mut files {
+            file.sync()?;
+            file.park();
+        }
+        let mut folders = BTreeSet::new();
+        for file in files {
+            let Some(stage) = file.stage else { continue };
+            let moved = match stage.overwrite {
+                true => stage.hidden.persist(&stage.target),
+                false => stage.hidden.persist_noclobber(&stage.target),
+            };
+            moved.map_err(|failure| failure.error).in_file(file.path.display())?;
+            folders.insert(stage.folder);
+        }
+        for folder in folders {
+            // Some network file systems cannot sync a folder; the files' own bytes are safe by now.
+            let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        }
         Ok(())
     }
 
     fn with_file<T>(&mut self, action: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
-        let reopen =
-            || OpenOptions::new().append(true).open(self.stage.as_ref().map_or(&*self.path, |s| &s.hidden));
+        let reopen = || {
+            let path = self.stage.as_ref().map_or(&*self.path, |stage| &stage.hidden);
+            let mut file = OpenOptions::new().write(true).open(path)?;
+            file.seek(io::SeekFrom::End(0)).map(|_| file)
+        };
         let result = self.file.take().map_or_else(reopen, Ok).and_then(|file| action(self.file.insert(file)));
         Ok(result.in_file(self.path.display())?)
     }
@@ -161,16 +184,30 @@ impl StagedFile {
 
 impl Write for StagedFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.with_file(|file| file.write(bytes))
-    }
-
-    fn write_vectored(&mut self, slices: &[IoSlice<'_>]) -> io::Result<usize> {
-        self.with_file(|file| file.write_vectored(slices))
+        const STRETCH: u64 = 16 << 20;
+        let count = self.with_file(|file| file.write(bytes))?;
+        let (before, after) = (self.written / STRETCH, (self.written + count as u64) / STRETCH);
+        self.written += count as u64;
+        if let Some(file) = self.file.as_ref().filter(|_| before < after) {
+            start_writeback(file, before * STRETCH..after * STRETCH);
+        }
+        Ok(count)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// Sets the disk to work now, which leaves little for the final sync to wait for. It is only a hint.
+fn start_writeback(_file: &File, _range: std::ops::Range<u64>) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fadvise(
+        _file,
+        _range.start,
+        (_range.end - _range.start).try_into().ok(),
+        rustix::fs::Advice::DontNeed,
+    );
 }
 
 fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {

@@ -1,9 +1,11 @@
+mod salvage;
+
 use std::ops::Range;
 
 use seqcask_io::{Context, Cursor, Error, Gather, Result, Source};
 
 use crate::schema::read_schema;
-use crate::{Batch, DataType, Field, Layout, MAGIC, Metadata, generated as fb, message};
+use crate::{Batch, DataType, Field, Layout, MAGIC, Metadata, Schema, generated as fb, message};
 
 /// Where a message lies in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,12 +53,16 @@ impl Table {
         // Blocks that overlap would let a small file stand for any amount of work.
         let mut sizes = dictionaries.iter().chain(&batches).map(|block| block.body.end - block.start);
         sizes.try_fold(footer_start - range.start, u64::checked_sub).ok_or_else(damaged)?;
-        let schema = read_schema(footer.schema().ok_or_else(damaged)?)?;
+        Ok(Self { dictionaries, batches, ..Self::empty(footer.schema().ok_or_else(damaged)?)? })
+    }
+
+    fn empty(schema: fb::Schema) -> Result<Self> {
+        let Schema { fields, metadata } = read_schema(schema)?;
         Ok(Self {
-            row_type: DataType::Struct(schema.fields),
-            metadata: schema.metadata,
-            dictionaries,
-            batches,
+            row_type: DataType::Struct(fields),
+            metadata,
+            dictionaries: Vec::new(),
+            batches: Vec::new(),
         })
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use seqcask_io::{Result, pipeline};
 
+pub use self::lookup::RepeatFinder;
 pub use self::pages::Pages;
 use crate::{Batch, Entry, Loss, Selection, SignalFile, Unit};
 
@@ -64,6 +65,11 @@ impl<F: SignalFile> Scan<F> {
     #[must_use]
     pub fn select(self, selection: Selection) -> Self {
         Self { selection, ..self }
+    }
+
+    /// The reads that are taken.
+    pub fn selection(&self) -> &Selection {
+        &self.selection
     }
 
     /// Takes only these reads, in this order.

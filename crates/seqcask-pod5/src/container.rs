@@ -92,6 +92,28 @@ impl Footer {
         Ok(Self { info: FileInfo { identifier, software, version }, tables, start })
     }
 
+    /// Appends all that follows the last table's marker.
+    pub(crate) fn encode(&self, marker: &[u8; 16], out: &mut Vec<u8>) {
+        let mut builder = flatbuffers::FlatBufferBuilder::new();
+        let tables = Vec::from_iter(self.tables.iter().map(|(kind, range)| {
+            let (offset, size) = (range.start as i64, (range.end - range.start) as i64);
+            fb::Embedded::create(
+                &mut builder,
+                &fb::EmbeddedArgs { offset, size, format: 0, content: *kind as i16 },
+            )
+        }));
+        let FileInfo { identifier, software, version } = &self.info;
+        let [identifier, software, version] =
+            [identifier, software, version].map(|text| Some(builder.create_string(text)));
+        let args =
+            fb::FooterArgs { identifier, software, version, contents: Some(builder.create_vector(&tables)) };
+        let footer = fb::Footer::create(&mut builder, &args);
+        builder.finish_minimal(footer);
+        let mut footer = builder.finished_data().to_vec();
+        footer.resize(footer.len().next_multiple_of(8), 0);
+        out.extend([FOOTER_MAGIC, &footer, &(footer.len() as u64).to_le_bytes(), marker, SIGNATURE].concat());
+    }
+
     pub(crate) fn table(&self, wanted: TableKind) -> Option<Range<u64>> {
         self.tables.iter().find(|(kind, _)| *kind == wanted).map(|(_, range)| range.clone())
     }

@@ -251,7 +251,8 @@ impl Contents {
         let runs = runs_table.as_ref().map(|table| runs::read_table(source, table));
         let mut runs = runs.transpose().at(TableKind::Runs)?.unwrap_or_default();
         let table = required(TableKind::Reads)?;
-        let dictionaries = Dictionaries::read(source, &table, &mut runs).at(TableKind::Reads)?;
+        let mut dictionaries = Dictionaries::default();
+        dictionaries.read(source, &table, &mut runs).at(TableKind::Reads)?;
         let reads = ReadsTable::open(source, table, dictionaries).at(TableKind::Reads)?;
         let signal_table = required(TableKind::Signal)?;
         let signal_columns = SignalColumns::of(&signal_table).at(TableKind::Signal)?;

@@ -10,6 +10,8 @@ use seqcask_vbz::Decoder;
 
 use crate::tables::signal::RowLocation;
 
+thread_local!(pub(crate) static DECODER: RefCell<Decoder> = RefCell::default());
+
 /// How a file stores its samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Compression {
@@ -53,7 +55,6 @@ pub struct StoredRow<'a> {
 impl StoredRow<'_> {
     /// Decodes the row into `samples`, which must be of its length.
     pub fn decode(&self, samples: &mut [i16]) -> Result<()> {
-        thread_local!(static DECODER: RefCell<Decoder> = RefCell::default());
         match self.compression {
             Compression::Vbz => DECODER.with_borrow_mut(|decoder| decoder.decode(self.bytes, samples)),
             Compression::None if self.bytes.len() == size_of_val(samples) => {

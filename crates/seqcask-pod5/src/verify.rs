@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 use seqcask_io::{Context, Error, Gather, Result, grow_zeroed};
-use seqcask_model::{Loss, Page, ReadId, SignalFile, Verdict};
+use seqcask_model::{Loss, Page, ReadId, RepeatFinder, SignalFile, Verdict};
 
 use crate::container::{FOOTER_MAGIC, HEAD_SIZE, MARKER_SIZE, SIGNATURE, TableKind};
 use crate::tables::IDENTIFIER_KEY;
@@ -22,7 +22,7 @@ impl Reader {
     /// Checks the markers, the tables' agreement and shapes, and every reference, and decodes every signal row.
     pub fn verify(&self) -> Verdict {
         let mut verdict = Verdict::default();
-        for check in [Self::check_markers, Self::check_tables, Self::check_ids, Self::check_signal] {
+        for check in [Self::check_markers, Self::check_tables, Self::check_signal] {
             let outcome = check(self, &mut verdict);
             verdict.faults.extend(outcome.err());
         }
@@ -93,18 +93,9 @@ impl Reader {
         Ok(())
     }
 
-    fn check_ids(&self, verdict: &mut Verdict) -> Result<()> {
-        for (id, positions) in self.scan().repeated_ids()? {
-            verdict
-                .faults
-                .push(Error::corrupt(format_args!("read {id}: the id occurs {} times", positions.len())));
-        }
-        Ok(())
-    }
-
     fn check_signal(&self, verdict: &mut Verdict) -> Result<()> {
         let mut used = vec![false; self.signal_index()?.batch_rows.total() as usize];
-        let faults = RefCell::new(&mut verdict.faults);
+        let (faults, mut repeats) = (RefCell::new(&mut verdict.faults), RepeatFinder::default());
         self.scan().process(
             |page: &mut Page<Self>, Checked { stored, scratch, outcomes }: &mut Checked| {
                 self.load_stored(&page.entries, stored)?;
@@ -114,6 +105,7 @@ impl Reader {
             },
             |page, checked| {
                 for (entry, mut outcome) in page.entries.iter().zip(checked.outcomes.drain(..)) {
+                    repeats.add(&entry.id);
                     for &row in &entry.signal_rows {
                         if used.get_mut(row as usize).is_some_and(|used| std::mem::replace(used, true)) {
                             outcome = outcome
@@ -138,6 +130,11 @@ impl Reader {
                 Ok(())
             },
         )?;
+        for (id, positions) in repeats.finish(&self.scan())? {
+            verdict
+                .faults
+                .push(Error::corrupt(format_args!("read {id}: the id occurs {} times", positions.len())));
+        }
         let unused = Vec::from_iter((0..).zip(used).filter(|(_, used)| !used).map(|(row, _)| row));
         self.check_unused_rows(&unused, verdict)
     }

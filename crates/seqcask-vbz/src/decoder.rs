@@ -30,12 +30,50 @@ impl Decoder {
 
     /// Decodes a POD5 cell that holds exactly `samples.len()` samples.
     pub fn decode(&mut self, cell: &[u8], samples: &mut [i16]) -> Result<()> {
+        self.decode_packed(cell, samples).map(drop)
+    }
+
+    /// Returns the size of the frame's content, which stays in `self.packed`.
+    fn decode_packed(&mut self, cell: &[u8], samples: &mut [i16]) -> Result<usize> {
         let control_len = samples.len().div_ceil(8);
         let len = self.inflate(cell, control_len + 2 * samples.len())?;
         let data_len = len.checked_sub(control_len).ok_or_else(|| mismatch(samples.len()))?;
         let (control, data) = self.packed.split_at(control_len);
         let used = kernel::unpack(self.level, control, &data[..data_len + SLACK], samples);
-        if used == Some(data_len) { Ok(()) } else { Err(mismatch(samples.len())) }
+        if used == Some(data_len) { Ok(len) } else { Err(mismatch(samples.len())) }
+    }
+
+    /// Decodes a POD5 cell, and appends it to `out` with zstd's checksum, which is quicker than encoding anew.
+    /// Appends nothing and returns `false` unless the cell is one frame that states its content size.
+    pub fn decode_and_protect(
+        &mut self,
+        cell: &[u8],
+        samples: &mut [i16],
+        out: &mut Vec<u8>,
+    ) -> Result<bool> {
+        let len = self.decode_packed(cell, samples)?;
+        let states_size = matches!(zstd_safe::get_frame_content_size(cell), Ok(Some(size)) if size > 0);
+        if !states_size || zstd_safe::find_frame_compressed_size(cell) != Ok(cell.len()) {
+            return Ok(false);
+        }
+        let start = out.len();
+        out.extend_from_slice(cell);
+        if !has_checksum(cell) {
+            out[start + 4] |= CHECKSUM_FLAG;
+            out.extend_from_slice(&xxhash_rust::xxh64::xxh64(&self.packed[..len], 0).to_le_bytes()[..4]);
+        }
+        Ok(true)
+    }
+
+    /// The number of samples in a POD5 cell whose count was lost. Only one count fits its size.
+    pub fn count_samples(&mut self, cell: &[u8], limit: usize) -> Result<usize> {
+        let len = self.inflate(cell, 3 * limit)?;
+        let (mut count, mut size) = (0, 0);
+        while size < len {
+            size += usize::from(count % 8 == 0) + 1 + usize::from(self.packed[count / 8] >> (count % 8) & 1);
+            count += 1;
+        }
+        if size == len { Ok(count) } else { Err(mismatch(count)) }
     }
 
     /// Decodes a FAST5 chunk into `bytes`, whose length must be [`Filter::decoded_size`].

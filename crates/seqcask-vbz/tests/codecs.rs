@@ -31,6 +31,11 @@ fn pod5_vector() {
     Encoder::default().encode(&SAMPLES, &mut ours).unwrap();
     assert_eq!(zstd::decode_all(&ours[..]).unwrap(), packed);
     assert!(has_checksum(&ours) && !has_checksum(&cell));
+
+    let mut protected = Vec::new();
+    assert!(Decoder::default().decode_and_protect(&cell, &mut decoded, &mut protected).unwrap());
+    assert_eq!(protected, ours);
+    assert_eq!(Decoder::default().count_samples(&cell, 100).unwrap(), 9);
 }
 
 #[test]

@@ -57,33 +57,37 @@ impl<F: SignalFile> Scan<F> {
         self.for_each_id(visit, |loss| Err(loss.into()))?;
         Ok(ids.iter().map(|id| found[id]).collect())
     }
+}
 
-    /// The ids that the selection allows and that occur more than once, with their positions in file order.
-    /// What cannot be read is passed over. It takes 8 bytes of memory per read.
-    pub fn repeated_ids(&self) -> Result<BTreeMap<ReadId, Vec<Position>>> {
-        let hasher = foldhash::quality::RandomState::default();
-        let for_each_hash = |visit: &mut dyn FnMut(Position, ReadId, u64)| {
+/// Finds the ids that occur more than once, in 8 bytes of memory per read.
+#[derive(Debug, Default)]
+pub struct RepeatFinder {
+    hasher: foldhash::quality::RandomState,
+    hashes: Vec<u64>,
+}
+
+impl RepeatFinder {
+    /// Notes one occurrence.
+    #[inline]
+    pub fn add(&mut self, id: &ReadId) {
+        self.hashes.push(self.hasher.hash_one(id));
+    }
+
+    /// Each id that was added more than once, with all its positions in the scan's files, in order.
+    /// The files are read again only if there seem to be any; what cannot be read is passed over.
+    pub fn finish<F: SignalFile>(mut self, scan: &Scan<F>) -> Result<BTreeMap<ReadId, Vec<Position>>> {
+        self.hashes.sort_unstable();
+        let suspects =
+            Vec::from_iter(self.hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
+        let mut repeats = BTreeMap::<_, Vec<_>>::new();
+        if !suspects.is_empty() {
             let visit = |position, id| {
-                if self.selection.matches_id(&id) {
-                    let hash = hasher.hash_one(&id);
-                    visit(position, id, hash);
+                if suspects.binary_search(&self.hasher.hash_one(&id)).is_ok() {
+                    repeats.entry(id).or_default().push(position);
                 }
                 ControlFlow::Continue(())
             };
-            self.for_each_id(visit, |_| Ok(()))
-        };
-        let mut hashes = Vec::new();
-        for_each_hash(&mut |_, _, hash| hashes.push(hash))?;
-        hashes.sort_unstable();
-        let suspects =
-            Vec::from_iter(hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
-        let mut repeats = BTreeMap::<_, Vec<_>>::new();
-        if !suspects.is_empty() {
-            for_each_hash(&mut |position, id, hash| {
-                if suspects.binary_search(&hash).is_ok() {
-                    repeats.entry(id).or_default().push(position);
-                }
-            })?;
+            scan.for_each_id(visit, |_| Ok(()))?;
         }
         repeats.retain(|_, positions| positions.len() > 1);
         Ok(repeats)

@@ -24,10 +24,14 @@ pub(crate) struct Dictionaries {
 
 impl Dictionaries {
     /// Reads them all. `runs` holds the run-info table, and gets the runs of a file that has none.
-    pub(crate) fn read(source: &dyn Source, table: &Table, runs: &mut Vec<Arc<RunInfo>>) -> Result<Self> {
+    pub(crate) fn read(
+        &mut self,
+        source: &dyn Source,
+        table: &Table,
+        runs: &mut Vec<Arc<RunInfo>>,
+    ) -> Result<()> {
         let by_id: HashMap<_, _> =
             runs.iter().rev().map(|run| (run.acquisition_id.clone(), run.clone())).collect();
-        let mut this = Self::default();
         table.for_each_dictionary(source, |id, batch| {
             let values = batch.array();
             for field in table.fields() {
@@ -39,24 +43,23 @@ impl Dictionaries {
                     (_, "run_info", true) => {
                         let known = runs.len();
                         runs::append(values, runs)?;
-                        this.runs.extend(runs[known..].iter().cloned().map(Ok));
+                        self.runs.extend(runs[known..].iter().cloned().map(Ok));
                     }
                     (_, "run_info", false) => for_each_text(values, |id| {
-                        this.runs.push(by_id.get(id).cloned().ok_or_else(|| id.to_owned()));
+                        self.runs.push(by_id.get(id).cloned().ok_or_else(|| id.to_owned()));
                     })?,
                     (_, "pore_type", false) => {
-                        for_each_text(values, |name| this.pore_types.push(name.into()))?
+                        for_each_text(values, |name| self.pore_types.push(name.into()))?
                     }
                     (_, "end_reason", false) => {
-                        for_each_text(values, |name| this.end_reasons.push(name.into()))?
+                        for_each_text(values, |name| self.end_reasons.push(name.into()))?
                     }
-                    (_, name, true) => this.append_structs(name, values)?,
+                    (_, name, true) => self.append_structs(name, values)?,
                     _ => {}
                 }
             }
             Ok(())
-        })?;
-        Ok(this)
+        })
     }
 
     fn append_structs(&mut self, column: &str, values: Array) -> Result<()> {

@@ -1,0 +1,245 @@
+mod output;
+mod reads;
+mod runs;
+mod schema;
+mod signal;
+mod spool;
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use seqcask_io::{Context, Error, Result, StagedFile};
+use seqcask_model::{Read, RunInfo, check_read_length};
+use uuid::Uuid;
+
+use self::output::Output;
+use self::reads::{Keys, ReadsWriter};
+use self::signal::SignalWriter;
+pub use self::spool::Spool;
+use crate::container::{Footer, SIGNATURE, TableKind};
+use crate::{Compression, EncodedSignal, FileInfo, StoredRow};
+
+/// The release whose tables we write. Every official reader from 0.3.23 on takes them under this number.
+const VERSION: &str = "0.3.49";
+
+/// How a [`Writer`] works.
+#[derive(Clone, Debug)]
+pub struct WriterOptions {
+    /// How samples are stored.
+    pub compression: Compression,
+    /// The program that the file names as its writer.
+    pub software: String,
+    /// The most samples in a row that the writer makes.
+    pub row_samples: NonZeroU32,
+    /// How many writers are at work together. They share a budget of memory and file descriptors.
+    pub outputs: usize,
+    /// Where the reads table waits until the end. Clones of the options share it.
+    pub spool: Spool,
+}
+
+impl Default for WriterOptions {
+    fn default() -> Self {
+        Self {
+            compression: Compression::Vbz,
+            software: concat!("seqcask ", env!("CARGO_PKG_VERSION")).into(),
+            row_samples: const { NonZeroU32::new(102_400).unwrap() },
+            outputs: 1,
+            spool: Spool::default(),
+        }
+    }
+}
+
+/// Writes a POD5 file of generation 7, in memory that does not grow with the file.
+///
+/// It does not look for repeated read ids. Nothing appears at the path unless [`Writer::finish`] succeeds.
+///
+/// ```
+/// use std::sync::Arc;
+/// use seqcask_pod5::{Calibration, Destination, Read, Reader, RunInfo, SignalFile, Writer, WriterOptions};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("out.pod5");
+/// let run = Arc::new(RunInfo { acquisition_id: "run 1".into(), sample_rate: 5000, ..RunInfo::default() });
+/// let read = Read::new("0000173c-bf67-44e7-9a9c-1ad0bc728e74".into(), run, Calibration { offset: 0.0, scale: 0.2 });
+/// let mut writer = Writer::new(Destination::new(false).create(&path)?, WriterOptions::default())?;
+/// writer.push(&read, &[500, 510, 490])?;
+/// writer.finish()?;
+///
+/// let reader = Reader::open(&path)?;
+/// assert_eq!(reader.samples(&reader.read(0)?)?, [500, 510, 490]);
+/// # Ok::<(), seqcask_pod5::Error>(())
+/// ```
+pub struct Writer {
+    options: WriterOptions,
+    info: FileInfo,
+    marker: [u8; 16],
+    out: Output,
+    signal: SignalWriter,
+    reads: ReadsWriter,
+    /// Reads that wait to be compressed together, and their samples end to end.
+    waiting: Vec<(Read, Keys)>,
+    waiting_samples: Vec<i16>,
+    encoded: Vec<EncodedSignal>,
+}
+
+impl Writer {
+    /// Starts a file, under a new identifier.
+    pub fn new(file: StagedFile, options: WriterOptions) -> Result<Self> {
+        let info = FileInfo {
+            identifier: Uuid::new_v4().to_string(),
+            software: options.software.clone(),
+            version: VERSION.into(),
+        };
+        let marker = Uuid::new_v4().into_bytes();
+        let reads = ReadsWriter::new(&options, &file);
+        let mut out = Output::new(file, options.outputs);
+        out.append(&[SIGNATURE, &marker].concat())?;
+        let signal = SignalWriter::begin(&info, options.compression, &mut out)?;
+        let (waiting, waiting_samples, encoded) = Default::default();
+        Ok(Self { options, info, marker, out, signal, reads, waiting, waiting_samples, encoded })
+    }
+
+    /// Lists a run even if no read refers to it.
+    pub fn add_run(&mut self, run: &Arc<RunInfo>) -> Result<()> {
+        self.reads.run_key(run).map(drop)
+    }
+
+    /// Adds a read, whatever its `num_samples`. Reads are compressed in groups, on the current rayon pool.
+    ///
+    /// A read that POD5 cannot hold is refused, and the writer can go on.
+    pub fn push(&mut self, read: &Read, samples: &[i16]) -> Result<()> {
+        let keys = self.admit(read, samples.len() as u64)?;
+        let threads = rayon::current_num_threads();
+        let row_samples = self.options.row_samples;
+        if self.options.compression == Compression::None {
+            let rows = samples.chunks(row_samples.get() as usize).map(|row| StoredRow {
+                samples: row.len() as u32,
+                compression: Compression::None,
+                bytes: bytemuck::cast_slice(row),
+            });
+            return write(&mut self.signal, &mut self.reads, &mut self.out, read, keys, rows);
+        }
+        if threads == 1 && self.waiting.is_empty() {
+            self.encoded.resize_with(1, EncodedSignal::default);
+            self.encoded[0].clear();
+            let rows = self.encoded[0].push(samples, row_samples)?;
+            return write(
+                &mut self.signal,
+                &mut self.reads,
+                &mut self.out,
+                read,
+                keys,
+                self.encoded[0].rows(rows),
+            );
+        }
+        self.waiting.push((Read { num_samples: samples.len() as u64, ..read.clone() }, keys));
+        self.waiting_samples.extend_from_slice(samples);
+        if self.waiting_samples.len() + 1000 * self.waiting.len()
+            >= (threads << 20) / self.options.outputs.max(1)
+        {
+            self.write_waiting()?;
+        }
+        Ok(())
+    }
+
+    /// Adds a read whose rows are already in the file's compression. They are copied as they are.
+    pub fn push_stored<'a>(
+        &mut self,
+        read: &Read,
+        rows: impl Iterator<Item = StoredRow<'a>> + Clone,
+    ) -> Result<()> {
+        let compression = self.options.compression;
+        if rows.clone().any(|row| {
+            row.compression != compression || !compression.can_hold(row.samples, row.bytes.len() as u64)
+        }) {
+            return Err(Error::invalid(format_args!(
+                "read {}: a row is not {compression} of its length",
+                read.id
+            )));
+        }
+        let keys = self.admit(read, rows.clone().map(|row| u64::from(row.samples)).sum())?;
+        self.write_waiting()?;
+        write(&mut self.signal, &mut self.reads, &mut self.out, read, keys, rows)
+    }
+
+    fn admit(&mut self, read: &Read, samples: u64) -> Result<Keys> {
+        check_read_length(samples).and_then(|()| self.reads.keys(read)).at(format_args!("read {}", read.id))
+    }
+
+    fn write_waiting(&mut self) -> Result<()> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
+        let row_samples = self.options.row_samples;
+        let (mut rest, mut rows) = (&self.waiting_samples[..], Vec::new());
+        for (read, _) in &self.waiting {
+            rows.extend(
+                rest.split_off(..read.num_samples as usize)
+                    .unwrap_or_default()
+                    .chunks(row_samples.get() as usize),
+            );
+        }
+        let share = rows.len().div_ceil(8 * rayon::current_num_threads()).max(1);
+        self.encoded.resize_with(self.encoded.len().max(rows.len().div_ceil(share)), EncodedSignal::default);
+        rows.par_chunks(share).zip(&mut self.encoded).try_for_each(|(rows, encoded)| {
+            encoded.clear();
+            rows.iter().try_for_each(|row| encoded.push(row, row_samples).map(drop))
+        })?;
+        self.waiting_samples.clear();
+        let mut first = 0;
+        self.waiting.drain(..).try_for_each(|(read, keys)| {
+            let own = first..first + read.num_samples.div_ceil(row_samples.get().into()) as usize;
+            first = own.end;
+            let rows = own.flat_map(|row| self.encoded[row / share].rows(row % share..row % share + 1));
+            write(&mut self.signal, &mut self.reads, &mut self.out, &read, keys, rows)
+        })
+    }
+
+    /// Completes the file, syncs it, and moves it to its path.
+    pub fn finish(self) -> Result<()> {
+        self.into_staged()?.commit()
+    }
+
+    /// Completes the file, and leaves it to the caller to commit.
+    pub fn into_staged(mut self) -> Result<StagedFile> {
+        self.write_waiting()?;
+        let Self { info, marker, mut out, signal, reads, .. } = self;
+        let mut tables = Vec::new();
+        let mut start = (SIGNATURE.len() + marker.len()) as u64;
+        let mut end_table = |kind, out: &mut Output| {
+            tables.push((kind, start..out.position()));
+            out.pad()?;
+            out.append(&marker)?;
+            start = out.position();
+            Ok::<_, Error>(())
+        };
+        signal.finish(&mut out)?;
+        end_table(TableKind::Signal, &mut out)?;
+        out.append(&runs::encode_table(&info, reads.runs()))?;
+        end_table(TableKind::Runs, &mut out)?;
+        reads.finish(&info, &mut out)?;
+        end_table(TableKind::Reads, &mut out)?;
+        let mut tail = Vec::new();
+        Footer { info, tables, start }.encode(&marker, &mut tail);
+        out.append(&tail)?;
+        out.finish()
+    }
+}
+
+fn write<'a>(
+    signal: &mut SignalWriter,
+    reads: &mut ReadsWriter,
+    out: &mut Output,
+    read: &Read,
+    keys: Keys,
+    rows: impl Iterator<Item = StoredRow<'a>>,
+) -> Result<()> {
+    let (first, mut samples) = (signal.rows(), 0);
+    for row in rows {
+        signal.push(keys.id, row, out)?;
+        samples += u64::from(row.samples);
+    }
+    let pushed = reads.push(read, keys, samples, first..signal.rows());
+    out.unless_failed(pushed)
+}
