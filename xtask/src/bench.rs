@@ -1,5 +1,6 @@
 //! Benchmarks. Each group makes its inputs under `target/bench` once, then prints a Markdown table.
 
+mod long_reads;
 mod measure;
 mod pod5_read;
 mod short_reads;
@@ -30,6 +31,9 @@ pub(crate) struct Args {
 enum Group {
     Vbz,
     Pod5Read,
+    LongReal,
+    LongLarge,
+    LongExtreme,
     ShortReads,
     ShortSimulated,
     ShortScaling,
@@ -63,6 +67,9 @@ impl Args {
                 Group::ShortSimulated => short_reads::run_simulated(&bench)?,
                 Group::ShortScaling => short_reads::run_scaling(&bench)?,
                 Group::Vbz => vbz::run(&bench)?,
+                Group::LongReal => long_reads::run_real(&bench)?,
+                Group::LongLarge => long_reads::run_large(&bench)?,
+                Group::LongExtreme => long_reads::run_extreme(&bench)?,
                 Group::Pod5Read => pod5_read::run(&bench)?,
             }
         }

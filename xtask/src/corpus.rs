@@ -1,6 +1,7 @@
 //! Checks against real files. Each check prints a line, and any failure fails the task.
 
 mod fqxv;
+mod long_reads;
 mod signal;
 mod signal_oracle;
 

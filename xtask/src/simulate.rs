@@ -1,5 +1,7 @@
 //! Simulated Illumina pairs: fragments of a genome, with substitutions, and qualities that follow real ones.
 
+pub(crate) mod long_reads;
+
 use std::fs::File;
 use std::path::Path;
 use std::process::Command;
@@ -10,7 +12,7 @@ use seqcask::fastq::{Batch, Format, Input, Reader, Record, Writer};
 
 use crate::tools;
 
-const ECOLI_ARCHIVE: &str = "/usr/share/doc/wtdbg2-examples/selfSampleData.tar.gz";
+pub(crate) const ECOLI_ARCHIVE: &str = "/usr/share/doc/wtdbg2-examples/selfSampleData.tar.gz";
 
 /// The genome of E. coli in Debian's `wtdbg2-examples`.
 pub(crate) fn ecoli() -> Result<Vec<u8>> {

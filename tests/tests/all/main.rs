@@ -1,5 +1,6 @@
 //! The tests that cross crates, in one program so that they link once.
 
+mod long_reads;
 mod pod5_read;
 mod signal_verbs;
 mod simulated;

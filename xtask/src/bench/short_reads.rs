@@ -120,12 +120,7 @@ pub(super) fn size(path: &Path) -> Result<u64> {
 impl Bench {
     /// A pair of the corpus as plain text.
     pub(super) fn real_mates(&self, name: &str) -> Result<Mates> {
-        let inflate = |mate: u8| {
-            self.input(&format!("{name}_R{mate}.fastq"), |path| {
-                let mut text = Input::open(self.corpus.join(format!("fastq/{name}_R{mate}.fastq.gz")))?;
-                Ok(std::io::copy(&mut text, &mut File::create(path)?).map(drop)?)
-            })
-        };
+        let inflate = |mate: u8| self.real_reads(&format!("{name}_R{mate}"));
         Ok([inflate(1)?, inflate(2)?])
     }
 
@@ -147,7 +142,7 @@ impl Bench {
     }
 
     /// The CPU time of `gzip -6`, which is steady enough to be scaled from the first 50 MB of each mate.
-    pub(super) fn gzip_seconds(&self, mates: &Mates) -> Result<f64> {
+    pub(super) fn gzip_seconds(&self, mates: &[PathBuf]) -> Result<f64> {
         const SAMPLE: u64 = 50_000_000;
         let seconds = |mate: &PathBuf| {
             let script = format!("head -c {SAMPLE} \"$0\" | gzip -6");

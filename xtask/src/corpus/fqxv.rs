@@ -71,7 +71,7 @@ pub(super) fn check_with_oracle(corpus: &Path, tally: &mut Tally) -> Result<()> 
         }
         check(&mates, "in small blocks".into(), Options { block_reads: Some(3001), ..default() });
     }
-    Ok(())
+    super::long_reads::for_each_case(corpus, check)
 }
 
 /// Archives the inputs, and checks that the verdict is the one that a comparison with them gives.
