@@ -10,7 +10,9 @@ use crate::tools::{Venv, fresh_folder, output, root};
 pub(crate) fn fixtures() -> Result<()> {
     let folder = root().join("fixtures");
     output(Venv::old_pod5()?.script("fixtures_pod5.py").arg(folder.join("pod5")))?;
-    for (script, name) in [("fixtures_pod5.py", "pod5"), ("fixtures_pod5_variants.py", "pod5")] {
+    for (script, name) in
+        [("fixtures_pod5.py", "pod5"), ("fixtures_pod5_variants.py", "pod5"), ("fixtures_calls.py", "calls")]
+    {
         output(Venv::peers()?.script(script).arg(folder.join(name)))?;
     }
     Ok(())

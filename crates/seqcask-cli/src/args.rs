@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use seqcask::io::{Destination, collect_inputs};
-use seqcask::signal::{Dataset, IdList, ReadId};
+use seqcask::signal::{Dataset, ReadId};
 use seqcask::{Format, Result};
 
 use crate::console::Console;
@@ -12,7 +12,7 @@ use crate::sink::Sink;
 
 #[derive(Args)]
 pub(crate) struct Inputs {
-    /// Files or folders
+    /// Files, folders or URLs
     #[arg(required = true, value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
     /// Look inside the folders' folders too
@@ -62,14 +62,20 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    pub(crate) fn extension(&self) -> Option<&str> {
+        self.output.as_ref()?.extension()?.to_str()
+    }
+
+    pub(crate) fn format_by_extension<F: ValueEnum>(&self) -> Option<F> {
+        F::from_str(self.extension()?, true).ok()
+    }
+
     pub(crate) fn open<P: AsRef<Path>>(&self, inputs: impl IntoIterator<Item = P>) -> Result<Sink> {
         Sink::open(self.output.as_deref(), &self.force.destination(inputs))
     }
 }
 
-/// The ids in a list, once its notices are printed.
+/// The ids that a list or a file of base calls names, once its notices are printed.
 pub(crate) fn read_ids(path: &Path, console: &Console) -> Result<Vec<ReadId>> {
-    let list = IdList::open(path)?;
-    list.notices.iter().for_each(|notice| console.warn(format_args!("{}: {notice}", path.display())));
-    Ok(list.ids)
+    Ok(crate::picks::Alignments::default().read(path, None, console)?.ids)
 }

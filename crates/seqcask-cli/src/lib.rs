@@ -4,6 +4,7 @@
 mod args;
 mod console;
 mod interrupt;
+mod picks;
 mod report;
 mod sink;
 mod verbs;
@@ -53,9 +54,13 @@ enum Status {
 ///
 /// It takes over the process's thread pool and its handling of signals.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let arguments = Vec::from_iter(arguments);
+    let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(error) => {
+            // The message quotes arguments, so it is made again from ones without a URL's secrets.
+            let error =
+                Cli::try_parse_from(arguments.iter().map(seqcask::public_name)).err().unwrap_or(error);
             let _ = error.print();
             return error.exit_code() as u8;
         }

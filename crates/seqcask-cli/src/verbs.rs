@@ -2,8 +2,10 @@
 
 mod compress;
 mod decompress;
+mod export;
 mod info;
 mod inspect;
+mod preview;
 mod signal;
 mod verify;
 mod view;
@@ -26,6 +28,10 @@ pub(crate) enum Verb {
     Inspect(inspect::Args),
     /// Write the samples of some or all reads
     Signal(signal::Args),
+    /// Draw a read: as PNG, as SVG or in the terminal
+    Preview(preview::Args),
+    /// Write the reads table, all samples or an archive's sequences as Parquet, Arrow or CSV
+    Export(export::Args),
     /// Archive FASTQ as FQXV
     Compress(compress::Args),
     /// Write the reads of an FQXV archive
@@ -37,6 +43,8 @@ impl Verb {
         match self {
             Self::Compress(args) => args.run(console),
             Self::Decompress(args) => args.run(console),
+            Self::Export(args) => args.run(console),
+            Self::Preview(args) => args.run(console),
             Self::Info(args) => args.run(console),
             Self::Verify(args) => args.run(console),
             Self::View(args) => args.run(console),

@@ -1,11 +1,19 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod connect;
 mod open;
 
+pub use connect::connect;
+#[cfg(feature = "calls")]
+pub use connect::read_calls;
 #[cfg(feature = "signal")]
 pub use open::open_dataset;
-pub use open::{Opened, connect, open};
+pub use open::{Opened, open};
+#[cfg(feature = "calls")]
+pub use seqcask_calls as calls;
+#[cfg(feature = "export")]
+pub use seqcask_export as export;
 #[cfg(feature = "fqxv")]
 pub use seqcask_fastq as fastq;
 #[cfg(feature = "fqxv")]
@@ -14,5 +22,11 @@ pub use seqcask_io as io;
 pub use seqcask_io::{Error, ErrorKind, Format, Result};
 #[cfg(feature = "pod5")]
 pub use seqcask_pod5 as pod5;
+#[cfg(feature = "preview")]
+pub use seqcask_preview as preview;
+#[cfg(feature = "remote")]
+pub use seqcask_remote as remote;
+#[cfg(feature = "remote")]
+pub use seqcask_remote::public_name;
 #[cfg(feature = "signal")]
 pub use seqcask_signal as signal;

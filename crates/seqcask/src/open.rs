@@ -1,7 +1,8 @@
 use std::path::Path;
-use std::sync::Arc;
 
-use seqcask_io::{Error, FileSource, Format, Result, Source};
+use seqcask_io::{Error, Format, Result};
+
+use crate::connect;
 
 /// A file of any format.
 #[non_exhaustive]
@@ -12,11 +13,6 @@ pub enum Opened {
     /// An FQXV archive.
     #[cfg(feature = "fqxv")]
     Fqxv(crate::fqxv::Archive),
-}
-
-/// The bytes behind a path.
-pub fn connect(path: &Path) -> Result<Arc<dyn Source>> {
-    Ok(Arc::new(FileSource::open(path)?))
 }
 
 /// Opens a file, whose content tells its format.

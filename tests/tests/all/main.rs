@@ -1,7 +1,10 @@
 //! The tests that cross crates, in one program so that they link once.
 
+mod calls;
+mod export;
 mod long_reads;
 mod pod5_read;
+mod remote;
 mod signal_verbs;
 mod simulated;
 mod support;

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use seqcask::Result;
 use seqcask::fastq::{Batch, BgzfWriter, Format};
 use seqcask::fqxv::{Archive, Header, Reader, Recovery, Selection};
+use seqcask::remote::{Download, as_url};
 
 use super::compress::{is_standard, on_disk};
 use crate::Status;
@@ -15,7 +16,7 @@ use crate::sink::Sink;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The archive, or - for standard input
+    /// The archive: a file, a URL, or - for standard input
     #[arg(value_name = "ARCHIVE")]
     input: PathBuf,
     /// Write the reads, mates interleaved, to this file; a name that ends in .gz gets BGZF
@@ -138,6 +139,11 @@ impl Args {
         if self.input.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
             let file = io::BufReader::new(std::fs::File::open(&self.input)?);
             return pipe(self.input.display().to_string(), Box::new(file));
+        }
+        let needs_all = self.format() == Format::Fastq && self.reads.is_none() && !self.recover;
+        if let Some(url) = as_url(&self.input).filter(|_| needs_all) {
+            let download = Download::open(url, Default::default())?;
+            return pipe(download.name().into(), Box::new(download));
         }
         Archive::open_shared(seqcask::connect(&self.input)?).map(Opened::File)
     }
