@@ -2,6 +2,7 @@
 
 mod calls;
 mod export;
+mod fqxv_verbs;
 mod long_reads;
 mod pod5_read;
 mod remote;

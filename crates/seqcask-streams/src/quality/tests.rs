@@ -77,6 +77,17 @@ fn every_size_of_alphabet_follows_the_format_at_every_level() {
 }
 
 #[test]
+fn common_scores_that_share_a_class_are_parted_by_an_unused_character() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let qualities: Vec<u8> = (0..300_000).map(|_| b"#EEEEFFFF"[rng.usize(..9)]).collect();
+    let (mut coded, mut decoded) = (Vec::new(), Vec::new());
+    encode(&qualities, &[100; 3000], None, Binning::Lossless, &mut coded).unwrap();
+    assert_eq!(coded[3..8], [4, b'F' - 48, b'#', b'E', b'F']);
+    Stream::parse(&coded).unwrap().decode(None, &mut decoded).unwrap();
+    assert!(decoded == qualities);
+}
+
+#[test]
 fn binning_follows_the_tables() {
     let scores =
         [0, 1, 2, 3, 6, 7, 9, 10, 13, 14, 17, 18, 19, 20, 24, 25, 26, 29, 30, 34, 35, 39, 40, 92, 93];

@@ -55,16 +55,16 @@ fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64
     let kept_bits = key_bits - u32::from(magnitude.saturating_sub(12).clamp(4, 7));
     let (mut cells, mut spill) = (vec![0u32; 1 << kept_bits], Spill::default());
     // The offset keeps a run of one base, which would outweigh all else, from always being sampled.
-    let mix = |history: u32| {
-        (history ^ 0x1B4E_27D8).wrapping_mul(0x9E37_79B1 << (32 - key_bits)) >> (32 - key_bits)
-    };
+    let multiplier = 0x9E37_79B1u32 << (32 - key_bits);
+    let mix = |history: u32| (history ^ 0x1B4E_27D8).wrapping_mul(multiplier);
+    let sampled_below = 1 << (32 - key_bits + kept_bits);
     let cost = |odds: Odds, symbol| log2(odds.total.into()) - log2(odds.interval(symbol).1.into());
     let (mut with_small, mut with_large) = (BIT, BIT);
     let (mut history, mut sampled) = (0u32, [0u32; CHUNK]);
     for chunk in bases.chunks(CHUNK) {
         let mut count = 0;
         for &base in chunk {
-            let is_sampled = mix(history) < 1 << kept_bits;
+            let is_sampled = mix(history) < sampled_below;
             // Any two bits that tell the bases apart will do here, and these need no table.
             history = history << 2 | u32::from(base >> 1 & 3);
             sampled[count % CHUNK] = history;
@@ -72,7 +72,7 @@ fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64
         }
         for &entry in &sampled[..count] {
             let (context, symbol) = (entry >> 2, entry as usize & 3);
-            let cell = &mut cells[mix(context) as usize];
+            let cell = &mut cells[(mix(context) >> (32 - key_bits)) as usize];
             let fallback = small[context as usize % small.len()];
             with_small += cost(fallback, symbol);
             with_large += cost(spill.odds(*cell).if_mature_else(fallback), symbol);

@@ -5,7 +5,7 @@ use seqcask_entropy::RangeDecoder;
 use seqcask_io::{Cursor, Error, Result};
 
 use super::model::{Model, ModelUser, OTHER, Odds, Orders};
-use super::tier::Tier;
+use super::tier::{Direct, Storage, Tier};
 use super::{LETTERS, VERSION};
 use crate::quality::{self, Companion};
 use crate::{lengths, resize_for_overwrite};
@@ -98,6 +98,10 @@ struct Decode<'a, 'q> {
 
 impl ModelUser for Decode<'_, '_> {
     type Output = Result<()>;
+
+    fn largest(storage: &mut Storage) -> impl Tier {
+        Direct::new(storage.aligned())
+    }
 
     fn run<Middle: Tier, Top: Tier>(self, model: Model<'_, Middle, Top>) -> Result<()> {
         let Self { level, payload, bases, quality } = self;

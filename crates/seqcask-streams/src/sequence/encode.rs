@@ -2,7 +2,8 @@ use seqcask_cpu::Level;
 use seqcask_entropy::RangeEncoder;
 
 use super::model::{Model, ModelUser, OTHER, Orders};
-use super::tier::Tier;
+use super::sorted::Sorted;
+use super::tier::{Storage, Tier};
 use super::{LETTERS, VERSION};
 use crate::lengths;
 use crate::varint::put_varint;
@@ -75,35 +76,40 @@ struct Encode<'a> {
 impl ModelUser for Encode<'_> {
     type Output = Vec<u8>;
 
+    fn largest(storage: &mut Storage) -> impl Tier {
+        Sorted::new(storage.aligned())
+    }
+
     fn run<Middle: Tier, Top: Tier>(self, model: Model<'_, Middle, Top>) -> Vec<u8> {
         let Self { level, bases, out } = self;
         level.specialize(
             #[inline(always)]
             move |_| {
                 let (mut model, mut encoder) = (model.checked(), RangeEncoder::appending_to(out));
-                let (mut count, mut ahead) = (0, 0u64);
-                let mut later_stretches = bases.chunks(STRETCH).skip(1);
-                for stretch in bases.chunks(STRETCH) {
-                    for &later in later_stretches.next().unwrap_or_default() {
-                        model.prefetch(ahead);
-                        ahead = ahead << 2 | symbol_of(later) as u64 & 3;
+                let (mut done, mut ahead) = (0, 0u64);
+                while done < bases.len() {
+                    let ready = &bases[..done + model.prepare(&bases[done..])];
+                    for start in (done..ready.len()).step_by(STRETCH) {
+                        for &later in bases.get(start + STRETCH..start + 2 * STRETCH).unwrap_or_default() {
+                            model.prefetch(ahead);
+                            ahead = ahead << 2 | symbol_of(later) as u64 & 3;
+                        }
+                        for position in start..ready.len().min(start + STRETCH) {
+                            let symbol = symbol_of(ready[position]);
+                            model.step(
+                                ready,
+                                position,
+                                #[inline(always)]
+                                |odds| {
+                                    let (start, width) = odds.interval(symbol);
+                                    encoder.encode(start, width, odds.total);
+                                    symbol
+                                },
+                            );
+                        }
                     }
-                    for &base in stretch {
-                        let symbol = symbol_of(base);
-                        model.step(
-                            bases,
-                            count,
-                            #[inline(always)]
-                            |odds| {
-                                let (start, width) = odds.interval(symbol);
-                                encoder.encode(start, width, odds.total);
-                                symbol
-                            },
-                        );
-                        count += 1;
-                    }
+                    done = ready.len();
                 }
-
                 encoder.finish()
             },
         )

@@ -16,6 +16,7 @@ mod choose;
 mod decode;
 mod encode;
 mod model;
+mod sorted;
 #[cfg(test)]
 mod tests;
 mod tier;

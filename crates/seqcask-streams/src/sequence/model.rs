@@ -3,7 +3,7 @@
 use seqcask_entropy::CountModel;
 
 use super::encode::symbol_of;
-use super::tier::{Absent, Direct, Hashed, Tier};
+use super::tier::{Absent, Direct, Hashed, Storage, Tier};
 
 /// The symbol of everything but A, C, G and T.
 pub(super) const OTHER: usize = 4;
@@ -93,12 +93,14 @@ impl Orders {
         let direct = |order| Direct::storage(order);
         match (is_small, self.is_hashed()) {
             (true, false) => user.run(small.model(Absent, Absent)),
-            (false, false) => user.run(small.model(direct(self.main).direct(), Absent)),
-            (true, true) if self.never_collides() => user.run(small.model(direct(hashed).direct(), Absent)),
-            (true, true) => user.run(small.model(Absent, Hashed::storage(bits).hashed(hashed))),
-            (false, true) => {
-                user.run(small.model(direct(self.main).direct(), Hashed::storage(bits).hashed(hashed)))
+            (false, false) => user.run(small.model(Direct::new(direct(self.main).aligned()), Absent)),
+            (true, true) if self.never_collides() => {
+                user.run(small.model(U::largest(&mut direct(hashed)), Absent))
             }
+            (true, true) => user.run(small.model(Absent, Hashed::storage(bits).hashed(hashed))),
+            (false, true) => user.run(
+                small.model(Direct::new(direct(self.main).aligned()), Hashed::storage(bits).hashed(hashed)),
+            ),
         }
     }
 }
@@ -106,6 +108,8 @@ impl Orders {
 /// Code that is compiled once for each shape of model.
 pub(super) trait ModelUser {
     type Output;
+    /// How this user goes through a hashed table that has a cell for every context.
+    fn largest(storage: &mut Storage) -> impl Tier;
     fn run<Middle: Tier, Top: Tier>(self, model: Model<'_, Middle, Top>) -> Self::Output;
 }
 
@@ -185,6 +189,12 @@ impl<Middle: Tier, Top: Tier> Model<'_, Middle, Top> {
         symbol
     }
 
+    /// Gets ready to encode `bases`, and returns how many of them it is ready for.
+    #[inline(always)]
+    pub(super) fn prepare(&mut self, bases: &[u8]) -> usize {
+        self.middle.prepare(bases, self.history)
+    }
+
     /// Fetches the cells that the context `history` will need.
     #[inline(always)]
     pub(super) fn prefetch(&self, history: u64) {
@@ -201,7 +211,7 @@ impl<Middle: Tier, Top: Tier> Model<'_, Middle, Top> {
 }
 
 #[inline(always)]
-fn after(history: u64, symbol: usize) -> u64 {
+pub(super) fn after(history: u64, symbol: usize) -> u64 {
     if symbol == OTHER { history } else { history << 2 | symbol as u64 }
 }
 

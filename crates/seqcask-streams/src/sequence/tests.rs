@@ -101,6 +101,13 @@ fn orders_said_never_to_collide_give_each_context_its_own_slot_and_bytes() {
 }
 
 #[test]
+fn sorted_chunks_and_single_steps_give_the_same_bytes() {
+    let (bases, mut coded) = (reads(3000, 1 << 23), Vec::new());
+    encode(&bases, &[bases.len() as u32], Orders { main: 2, hashed: 11, slot_bits: 23 }, &mut coded);
+    assert!(decoded(Level::current(), &coded).0 == bases);
+}
+
+#[test]
 fn a_large_table_is_chosen_only_where_reads_repeat() {
     let highest = |orders: Orders| orders.main.max(orders.hashed);
     assert_eq!(highest(choose_orders(&reads(20_000, 1 << 20), Effort::Large)), 10);

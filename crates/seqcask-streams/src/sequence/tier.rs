@@ -5,16 +5,33 @@ use seqcask_cpu::{prefer_huge_pages, prefetch};
 use super::model::{Counts, OTHER, Odds};
 
 const CACHE_LINE: usize = 64;
-const CELLS_PER_LINE: usize = CACHE_LINE / size_of::<u32>();
+pub(super) const CELLS_PER_LINE: usize = CACHE_LINE / size_of::<u32>();
 
 /// A table that overrules those of lower order wherever it is mature.
 pub(super) trait Tier {
     /// The odds to use, and the place to give to [`Tier::learn`].
     fn look_up(&mut self, history: u64, fallback: Odds) -> (Odds, usize);
     fn learn(&mut self, place: usize, symbol: usize);
-    fn has_room(&self) -> bool;
-    fn prefetch(&self, history: u64);
-    fn prefetch_candidates(&self, history: u64, position: usize);
+
+    /// Whether the table is not empty, which the compiler wants to know before a loop.
+    #[inline(always)]
+    fn has_room(&self) -> bool {
+        true
+    }
+
+    /// Gets ready to encode `bases`, which follow `history`, and returns how many of them it is ready for.
+    #[inline(always)]
+    fn prepare(&mut self, bases: &[u8], _history: u64) -> usize {
+        bases.len()
+    }
+
+    /// Fetches the cell of a context that an encoder will soon reach.
+    #[inline(always)]
+    fn prefetch(&self, _history: u64) {}
+
+    /// Fetches the cells that a decoder at `position` may soon need, whatever the next bases are.
+    #[inline(always)]
+    fn prefetch_candidates(&self, _history: u64, _position: usize) {}
 }
 
 /// A cell says how often its context has seen A, up to G, up to C and up to T, a byte each. In that order one
@@ -46,14 +63,27 @@ impl Spill {
 
     #[inline(always)]
     pub(super) fn learn(&mut self, cell: &mut u32, symbol: usize) {
+        let before = self.count(cell, symbol);
+        self.learn_if_spilled(before, symbol);
+    }
+
+    /// Counts `symbol` if the cell has room for it, and spills the cell if not. Returns a cell of the odds before.
+    #[inline(always)]
+    pub(super) fn count(&mut self, cell: &mut u32, symbol: usize) -> u32 {
         if *cell < FULL && symbol < OTHER {
-            *cell += INCREMENTS[symbol];
-            return;
+            return std::mem::replace(cell, *cell + INCREMENTS[symbol]);
         }
         if *cell < SPILLED {
             *cell = self.adopt(*cell);
         }
-        self.models[(*cell - SPILLED) as usize].learn(symbol);
+        *cell
+    }
+
+    #[inline(always)]
+    pub(super) fn learn_if_spilled(&mut self, cell: u32, symbol: usize) {
+        if cell >= SPILLED {
+            self.models[(cell - SPILLED) as usize].learn(symbol);
+        }
     }
 
     #[cold]
@@ -82,15 +112,10 @@ impl Storage {
         Self { words, spill: Spill::default() }
     }
 
-    fn aligned(&mut self) -> (&mut [u32], &mut Spill) {
+    pub(super) fn aligned(&mut self) -> (&mut [u32], &mut Spill) {
         let skip = self.words.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<u32>();
         let len = self.words.len() - CELLS_PER_LINE;
         (&mut self.words[skip..][..len], &mut self.spill)
-    }
-
-    pub(super) fn direct(&mut self) -> Direct<'_> {
-        let (cells, spill) = self.aligned();
-        Direct { cells, spill }
     }
 
     pub(super) fn hashed(&mut self, order: u8) -> Hashed<'_> {
@@ -110,14 +135,6 @@ impl Tier for Absent {
     }
     #[inline(always)]
     fn learn(&mut self, _: usize, _: usize) {}
-    #[inline(always)]
-    fn has_room(&self) -> bool {
-        true
-    }
-    #[inline(always)]
-    fn prefetch(&self, _: u64) {}
-    #[inline(always)]
-    fn prefetch_candidates(&self, _: u64, _: usize) {}
 }
 
 /// A cell for every context.
@@ -126,7 +143,11 @@ pub(super) struct Direct<'a> {
     spill: &'a mut Spill,
 }
 
-impl Direct<'_> {
+impl<'a> Direct<'a> {
+    pub(super) fn new((cells, spill): (&'a mut [u32], &'a mut Spill)) -> Self {
+        Self { cells, spill }
+    }
+
     pub(super) fn storage(order: u8) -> Storage {
         Storage::new(1 << (2 * order))
     }
@@ -162,9 +183,10 @@ impl Tier for Direct<'_> {
     /// The 64 contexts that can stand three bases on are neighbours, in four cache lines.
     #[inline(always)]
     fn prefetch_candidates(&self, history: u64, position: usize) {
-        if position % 3 == 0 {
-            self.prefetch(history << 10);
-            self.prefetch(history << 8);
+        // Pages are known five bases ahead. Asking for three at once overlaps their TLB misses.
+        if position.is_multiple_of(3) {
+            prefetch(self.cells, self.place(history << 10));
+            prefetch(self.cells, self.place(history << 8));
         }
         let first = self.place(history << 6);
         for line in 0..4 {
@@ -209,11 +231,6 @@ impl Tier for Hashed<'_> {
     #[inline(always)]
     fn learn(&mut self, place: usize, symbol: usize) {
         self.spill.learn(&mut self.slots[place][1], symbol);
-    }
-
-    #[inline(always)]
-    fn has_room(&self) -> bool {
-        true
     }
 
     #[inline(always)]
