@@ -67,11 +67,6 @@ impl<F: SignalFile> Scan<F> {
         Self { selection, ..self }
     }
 
-    /// The reads that are taken.
-    pub fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
     /// Takes only these reads, in this order.
     #[must_use]
     pub fn at(self, positions: impl Into<Arc<[Position]>>) -> Self {

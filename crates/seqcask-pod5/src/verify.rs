@@ -130,11 +130,7 @@ impl Reader {
                 Ok(())
             },
         )?;
-        for (id, positions) in repeats.finish(&self.scan())? {
-            verdict
-                .faults
-                .push(Error::corrupt(format_args!("read {id}: the id occurs {} times", positions.len())));
-        }
+        verdict.faults.extend(repeats.faults(&self.scan())?);
         let unused = Vec::from_iter((0..).zip(used).filter(|(_, used)| !used).map(|(row, _)| row));
         self.check_unused_rows(&unused, verdict)
     }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
 use foldhash::HashMap;
-use seqcask_io::Result;
+use seqcask_io::{Error, Result};
 
 use super::{Position, Scan};
 use crate::file::pages;
@@ -71,6 +71,14 @@ impl RepeatFinder {
     #[inline]
     pub fn add(&mut self, id: &ReadId) {
         self.hashes.push(self.hasher.hash_one(id));
+    }
+
+    /// An error for each id that was added more than once.
+    pub fn faults<F: SignalFile>(self, scan: &Scan<F>) -> Result<Vec<Error>> {
+        let fault = |(id, positions): (_, Vec<_>)| {
+            Error::corrupt(format_args!("read {id}: the id occurs {} times", positions.len()))
+        };
+        Ok(self.finish(scan)?.into_iter().map(fault).collect())
     }
 
     /// Each id that was added more than once, with all its positions in the scan's files, in order.
