@@ -5,6 +5,7 @@ mod args;
 mod console;
 mod interrupt;
 mod picks;
+mod job;
 mod report;
 mod sink;
 mod verbs;

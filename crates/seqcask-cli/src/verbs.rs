@@ -1,12 +1,19 @@
 //! One module per verb: its arguments, a call into the library, and printing.
 
 mod compress;
+mod convert;
 mod decompress;
 mod export;
 mod info;
 mod inspect;
 mod preview;
+mod filter;
+mod merge;
+mod recover;
+mod repack;
 mod signal;
+mod subset;
+mod update;
 mod verify;
 mod view;
 
@@ -32,6 +39,20 @@ pub(crate) enum Verb {
     Preview(preview::Args),
     /// Write the reads table, all samples or an archive's sequences as Parquet, Arrow or CSV
     Export(export::Args),
+    /// Convert FAST5 to POD5
+    Convert(convert::Args),
+    /// Join POD5 files into one
+    Merge(merge::Args),
+    /// Copy chosen reads into one POD5 file
+    Filter(filter::Args),
+    /// Split reads among POD5 files
+    Subset(subset::Args),
+    /// Rewrite POD5 files with even batches and with checksums on their signal
+    Repack(repack::Args),
+    /// Rewrite POD5 files in the newest generation, and edit their run info
+    Update(update::Args),
+    /// Salvage the reads of unfinished, cut or damaged POD5 files
+    Recover(recover::Args),
     /// Archive FASTQ as FQXV
     Compress(compress::Args),
     /// Write the reads of an FQXV archive
@@ -45,6 +66,13 @@ impl Verb {
             Self::Decompress(args) => args.run(console),
             Self::Export(args) => args.run(console),
             Self::Preview(args) => args.run(console),
+            Self::Convert(args) => args.run(console),
+            Self::Merge(args) => args.run(console),
+            Self::Filter(args) => args.run(console),
+            Self::Subset(args) => args.run(console),
+            Self::Repack(args) => args.run(console),
+            Self::Update(args) => args.run(console),
+            Self::Recover(args) => args.run(console),
             Self::Info(args) => args.run(console),
             Self::Verify(args) => args.run(console),
             Self::View(args) => args.run(console),

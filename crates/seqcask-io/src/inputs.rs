@@ -62,6 +62,12 @@ pub fn collect_files(
     Ok(files)
 }
 
+/// The first of `paths` that is, under any name, also one of `others`.
+pub fn first_shared_file<'a>(paths: &'a [PathBuf], others: &[PathBuf]) -> Option<&'a PathBuf> {
+    let others: HashSet<_> = others.iter().filter_map(|path| get_file_id(path).ok()).collect();
+    paths.iter().find(|path| get_file_id(path).is_ok_and(|id| others.contains(&id)))
+}
+
 fn has_format(path: &Path, formats: &[Format]) -> bool {
     match path.extension() {
         Some(extension) => formats.iter().any(|format| extension.eq_ignore_ascii_case(format.extension())),

@@ -17,7 +17,7 @@ pub use cursor::Cursor;
 pub use error::{Context, Error, ErrorKind, Result};
 pub use format::Format;
 pub use gather::Gather;
-pub use inputs::{collect_files, collect_inputs};
+pub use inputs::{collect_files, collect_inputs, first_shared_file};
 pub use mapped::MappedSource;
 pub use source::{BytesSource, FileSource, Source};
 pub use staged::{Destination, StagedFile, discard_staged_files};

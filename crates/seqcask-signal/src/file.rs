@@ -2,6 +2,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use seqcask_fast5 as fast5;
 use seqcask_io::{Error, FileSource, Format, Result, Source};
 use seqcask_model::{Entry, ReadId, Scan, SignalFile, Verdict};
 use seqcask_pod5 as pod5;
@@ -11,12 +12,15 @@ use seqcask_pod5 as pod5;
 pub enum File {
     /// A POD5 file.
     Pod5(pod5::Reader),
+    /// A FAST5 file.
+    Fast5(fast5::Reader),
 }
 
 macro_rules! with_reader {
     ($file:expr, $reader:ident => $action:expr) => {
         match $file {
             File::Pod5($reader) => $action,
+            File::Fast5($reader) => $action,
         }
     };
 }
@@ -29,19 +33,25 @@ impl File {
 
     /// Opens any source.
     pub fn new(source: Arc<dyn Source>) -> Result<Self> {
-        Format::detect(&*source, &[Format::Pod5])?;
-        pod5::Reader::new(source).map(Self::Pod5)
+        match Format::detect(&*source, &Format::SIGNAL)? {
+            Format::Pod5 => pod5::Reader::new(source).map(Self::Pod5),
+            _ => fast5::Reader::new(source).map(Self::Fast5),
+        }
     }
 
     /// The file's format.
     pub fn format(&self) -> Format {
-        Format::Pod5
+        match self {
+            Self::Pod5(_) => Format::Pod5,
+            Self::Fast5(_) => Format::Fast5,
+        }
     }
 
     /// The POD5 reader, for work that only POD5 allows.
     pub fn pod5(&self) -> Result<&pod5::Reader> {
         match self {
             Self::Pod5(reader) => Ok(reader),
+            Self::Fast5(_) => Err(Error::unsupported("this file is FAST5, not POD5").in_file(self.name())),
         }
     }
 
@@ -57,7 +67,13 @@ impl File {
 
     /// Checks the file's structure and decodes all its signal.
     pub fn verify(&self) -> Verdict {
-        with_reader!(self, reader => reader.verify())
+        let mut verdict = with_reader!(self, reader => reader.verify());
+        if let Self::Fast5(reader) = self {
+            let without_signal =
+                crate::remarks::omissions(reader).into_iter().filter(|loss| loss.reads.is_some());
+            verdict.notices.extend(without_signal.map(|loss| loss.error.message().to_owned()));
+        }
+        verdict
     }
 }
 

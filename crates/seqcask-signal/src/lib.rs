@@ -1,18 +1,26 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod compare;
+mod convert;
 mod dataset;
 mod file;
 mod lists;
 mod missing;
+mod recover;
+mod remarks;
 mod samples;
 mod summary;
 mod text;
+mod transfer;
 
+pub use compare::Comparison;
 pub use dataset::Dataset;
 pub use file::File;
-pub use lists::IdList;
+pub use lists::{IdList, Routes, RoutesBuilder, TableColumns, escape_for_path};
 pub use missing::Missing;
+pub use recover::{Recovered, Recovery};
+pub use remarks::Remarks;
 pub use samples::{SampleFormat, write_samples};
 pub use seqcask_io::{Error, ErrorKind, Result};
 pub use seqcask_model::{
@@ -22,3 +30,4 @@ pub use seqcask_model::{
 pub use summary::{Durations, Summary};
 pub use text::inspect;
 pub use text::view::{View, ViewField};
+pub use transfer::{Account, Grouping, Observer, Repeats, RunClash, RunEdit, Split, Transfer};

@@ -14,6 +14,8 @@ pub use open::{Opened, open};
 pub use seqcask_calls as calls;
 #[cfg(feature = "export")]
 pub use seqcask_export as export;
+#[cfg(feature = "fast5")]
+pub use seqcask_fast5 as fast5;
 #[cfg(feature = "fqxv")]
 pub use seqcask_fastq as fastq;
 #[cfg(feature = "fqxv")]

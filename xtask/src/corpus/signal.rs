@@ -12,9 +12,6 @@ use super::{Tally, read_table};
 pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
     for row in read_table(&corpus.join("SIGNAL.tsv"))? {
         let (name, path) = (&row["file"], corpus.join(&row["file"]));
-        if name.starts_with("fast5") {
-            continue;
-        }
         tally.check(format_args!("hash {name}"), || {
             if name.contains("unfinished") {
                 let error = File::open(&path).err().context("an unfinished file opened")?;
@@ -23,7 +20,7 @@ pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
             }
             let file = File::open(&path)?;
             let faults = file.verify().faults;
-            ensure!(faults.is_empty(), "{}", faults[0]);
+            ensure!(faults.is_empty() != name.contains("bulk"), "verify found {faults:?}");
             compare(&file, &row)
         });
     }

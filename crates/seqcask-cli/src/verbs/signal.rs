@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use seqcask::Result;
-use seqcask::signal::{Dataset, File, Missing, ReadId, SampleFormat, Scan, Unit, write_samples};
+use seqcask::signal::{Dataset, Missing, Position, ReadId, SampleFormat, Unit, write_samples};
 
 use crate::Status;
 use crate::args::{Inputs, Output, read_ids};
 use crate::console::Console;
+use crate::job::scan_all;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -59,18 +60,22 @@ impl Args {
             return Ok(console.usage("this output is binary: give -o, or send it to a pipe"));
         }
         let unit = if self.pa { Unit::Picoamperes } else { Unit::Raw };
-        write_samples(&self.scan(&dataset, console)?, unit, format, &mut sink)?;
+        match self.positions(&dataset, console)? {
+            Some(positions) => write_samples(&dataset.scan().at(positions), unit, format, &mut sink)?,
+            None => scan_all(&dataset, console, |scan| write_samples(scan, unit, format, &mut sink))?,
+        }
         sink.finish().map(|()| Status::Done)
     }
 
-    fn scan(&self, dataset: &Dataset, console: &Console) -> Result<Scan<File>> {
+    /// `None` if all reads are wanted.
+    fn positions(&self, dataset: &Dataset, console: &Console) -> Result<Option<Vec<Position>>> {
         let ids = match &self.ids {
             Some(path) => read_ids(path, console)?,
             None if !self.id.is_empty() => self.id.iter().map(|id| ReadId::from(id.trim())).collect(),
-            None if self.sweep.is_empty() => return Ok(dataset.scan()),
+            None if self.sweep.is_empty() => return Ok(None),
             None => {
                 let positions = self.sweep.iter().map(|&number| dataset.position(number));
-                return Ok(dataset.scan().at(positions.collect::<Result<Vec<_>>>()?));
+                return positions.collect::<Result<_>>().map(Some);
             }
         };
         let positions = dataset.scan().locate(&ids)?;
@@ -79,6 +84,6 @@ impl Args {
         if let Some(missing) = Missing::of(missing, ids.len()) {
             console.warn(missing.allow(self.missing_ok)?);
         }
-        Ok(dataset.scan().at(Vec::from_iter(positions.into_iter().flatten())))
+        Ok(Some(positions.into_iter().flatten().collect()))
     }
 }

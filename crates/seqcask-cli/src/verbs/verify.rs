@@ -1,8 +1,10 @@
 mod fqxv;
 mod signal;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use seqcask::signal::Dataset;
 use seqcask::{Error, Format, Result};
 use serde_json::{Value, json};
 
@@ -46,8 +48,18 @@ struct Checked {
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<Status> {
         let files = self.inputs.files(&Format::ALL)?;
-        let mut printer =
-            Printer::new(self.output.open(files.iter().chain(&self.against))?, &self.style, &self.inputs);
+        let is_signal = |path: &&PathBuf| {
+            seqcask::connect(path).and_then(|source| Format::detect(&*source, &Format::SIGNAL)).is_ok()
+        };
+        let copies =
+            Vec::from_iter(files.iter().filter(|_| !self.against.is_empty()).filter(is_signal).cloned());
+        let sources = if copies.is_empty() {
+            None
+        } else {
+            Some(seqcask::open_dataset(&self.against, self.inputs.recursive)?)
+        };
+        let inputs = files.iter().chain(&self.against).chain(sources.iter().flat_map(Dataset::paths));
+        let mut printer = Printer::new(self.output.open(inputs)?, &self.style, &self.inputs);
         let mut status = Status::Done;
         let bar = console.progress(Some(files.len() as u64), "files");
         let check = |path: &Path| {
@@ -62,7 +74,7 @@ impl Args {
             });
             (name, checked.unwrap_or_else(|error| Checked { faults: vec![error], ..Checked::default() }))
         };
-        let printed = for_each_file(&files, check, |_, (name, checked)| {
+        let mut print = |(name, checked): (String, Checked)| {
             checked.faults.iter().for_each(|fault| status = console.fail(fault));
             checked.notices.iter().for_each(|notice| console.note(format_args!("{name}: {notice}")));
             bar.inc(1);
@@ -70,7 +82,24 @@ impl Args {
                 true => printer.line(format_args!("{name}: {}", checked.verdict())),
                 false => printer.print(&checked.report(&name)),
             })?)
+        };
+        // Signal files are compared with their sources together, so that there is one verdict on them all.
+        let (mut together, joined) =
+            (Vec::new(), HashSet::<&Path>::from_iter(copies.iter().map(|path| &**path)));
+        let mut printed = for_each_file(&files, check, |path, checked| {
+            if !joined.contains(path) {
+                return print(checked);
+            }
+            together.push(checked);
+            Ok(())
         });
+        if let (Some(sources), Ok(())) = (sources, &printed) {
+            printed = print(signal::check_against(
+                together,
+                &Dataset::with_sources(&copies[..], seqcask::connect),
+                &sources,
+            ));
+        }
         // A closed pipe must not make unchecked or damaged files pass.
         Ok(printed.and_then(|()| printer.finish()).map_or_else(|error| console.fail(error), |()| status))
     }

@@ -6,6 +6,7 @@ use seqcask::signal::{View, ViewField};
 use crate::Status;
 use crate::args::{Inputs, Output};
 use crate::console::Console;
+use crate::job::scan_all;
 
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("list_fields")))]
@@ -67,7 +68,7 @@ impl Args {
             header: !self.no_header,
             for_terminal: sink.is_terminal(),
         };
-        view.write(&dataset.scan(), &mut sink)?;
+        scan_all(&dataset, console, |scan| view.write(scan, &mut sink))?;
         sink.finish().map(|()| Status::Done)
     }
 }

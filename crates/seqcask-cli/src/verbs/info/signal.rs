@@ -20,6 +20,13 @@ pub(super) fn describe(source: Arc<dyn Source>) -> Result<(Value, Summary)> {
                 "signal_compression": reader.compression().to_string(),
             })
         }
+        File::Fast5(reader) => json!({
+            "version": reader.version(),
+            "layout": reader.layout().to_string(),
+            "signal_compression": Vec::from_iter(reader.compressions()).join(", "),
+            "reads_without_raw_signal": reader.reads_without_signal().len(),
+            "base_called_reads": reader.analyses().base_calls,
+        }),
     };
     let runs = Vec::from_iter(summary.runs.iter().map(|(run, reads)| describe_run(run, *reads)));
     let heading = json!({ "file": file.name(), "format": file.format().extension(), "bytes": bytes });

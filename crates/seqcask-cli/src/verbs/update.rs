@@ -1,0 +1,27 @@
+use std::path::{Path, PathBuf};
+
+use seqcask::Result;
+use seqcask::signal::{RunEdit, Transfer};
+
+use crate::Status;
+use crate::console::Console;
+use crate::job::Copying;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    copying: Copying,
+    /// The folder to write to; each output has its input's name
+    #[arg(short, long, value_name = "FOLDER")]
+    output: PathBuf,
+    /// Change a field of every run, such as sequencing_kit=sqk-lsk114 or tracking_id.KEY=VALUE
+    #[arg(long, value_name = "FIELD=VALUE")]
+    set: Vec<RunEdit>,
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<Status> {
+        let transfer = Transfer { run_edits: self.set, ..self.copying.transfer(None::<&Path>) };
+        self.copying.rewrite(&self.copying.dataset()?, &self.output, transfer, console)
+    }
+}
