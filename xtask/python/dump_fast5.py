@@ -9,6 +9,7 @@ from typing import Any
 import h5py
 import numpy as np
 import vbz_h5py_plugin  # noqa: F401  (importing registers the filter)
+
 from dump_pod5 import bits
 
 COUNTS = {"read_number": "read_number", "start": "start_time", "well": "start_mux"}
@@ -43,7 +44,10 @@ def describe(name: str, raw: Any, home: Any) -> dict[str, Any]:
         channel = home["channel_id"].attrs
         described["channel"] = int(text(channel["channel_number"]))
         described["sample_rate"] = int(channel["sampling_rate"])
-        described["calibration"] = [bits(channel.get("offset", np.nan)), bits(channel["range"] / channel["digitisation"])]
+        described["calibration"] = [
+            bits(channel.get("offset", np.nan)),
+            bits(channel["range"] / channel["digitisation"]),
+        ]
     for tags in ("tracking_id", "context_tags"):
         described[tags] = {key: text(value) for key, value in home[tags].attrs.items()} if tags in home else {}
     return described

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pysam
+
 from simulated import read_id
 
 PIECES = [read_id(1000), read_id(1001)]

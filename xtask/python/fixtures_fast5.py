@@ -8,16 +8,17 @@ from typing import Any
 
 import h5py
 import numpy as np
-import simulated
 import vbz_h5py_plugin  # noqa: F401  (importing registers the filter)
+
+import simulated
 
 REASONS = ["unknown", "mux_change", "unblock_mux_change", "data_service_unblock_mux_change", "signal_positive"]
 # The numbers of no release, so that only a reader that goes by name gets them right.
 ENUM = {"partial": 5} | {name: 4 - number for number, name in enumerate(REASONS)}
 CODECS: list[dict[str, Any]] = [
-    {"compression": "gzip", "chunks": (400,)},
+    {"compression": "gzip", "chunks": (400,), "maxshape": (None,)},
     {},
-    {"compression": 32020, "compression_opts": (0, 2, 1, 1), "chunks": (40_000,)},
+    {"compression": 32020, "compression_opts": (0, 2, 1, 1), "chunks": (40_000,), "maxshape": (None,)},
     {"compression": 32020, "compression_opts": (1, 2, 1, 1), "chunks": (500,), "maxshape": (None,)},
     {"compression": "gzip", "shuffle": True},
     {},

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pod5
+
 import simulated
 
 

@@ -89,7 +89,9 @@ def main() -> None:
     folder = Path(sys.argv[1])
     with pod5.Reader(folder / "generation-7.pod5") as reader:
         identifier = str(reader.file_identifier)
-        reads, signal, runs = (table.read_all() for table in (reader.read_table, reader.signal_table, reader.run_info_table))
+        reads, signal, runs = (
+            table.read_all() for table in (reader.read_table, reader.signal_table, reader.run_info_table)
+        )
         sound = {SIGNAL: arrow_file(signal, [50, 50]), RUNS: arrow_file(runs, []), READS: arrow_file(reads, [50, 50])}
         old = {SIGNAL: sound[SIGNAL], READS: arrow_file(generation_0(reads, runs), [50, 50])}
         write(folder / "generation-0.pod5", identifier, "0.0.16", old)

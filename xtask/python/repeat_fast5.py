@@ -13,7 +13,9 @@ import numpy as np
 import pod5
 import vbz_h5py_plugin  # noqa: F401  (importing registers the filter)
 
-REASONS = "unknown partial mux_change unblock_mux_change data_service_unblock_mux_change signal_positive signal_negative"
+REASONS = (
+    "unknown partial mux_change unblock_mux_change data_service_unblock_mux_change signal_positive signal_negative"
+)
 ENUM = {name: number for number, name in enumerate(REASONS.split())}
 VBZ = {"compression": 32020, "compression_opts": (0, 2, 1, 1)}
 DEFLATE = {"compression": "gzip", "compression_opts": 1}
@@ -40,7 +42,10 @@ def write_read(read: Any, raw: Any, home: Any, codec: dict[str, Any]) -> None:
 
 
 def write_tags(run: Any, home: Any) -> None:
-    for name, tags in [("tracking_id", run.tracking_id | {"run_id": run.acquisition_id}), ("context_tags", run.context_tags)]:
+    for name, tags in [
+        ("tracking_id", run.tracking_id | {"run_id": run.acquisition_id}),
+        ("context_tags", run.context_tags),
+    ]:
         home.create_group(name).attrs.update({key: np.bytes_(value.encode()) for key, value in tags.items()})
 
 

@@ -1,8 +1,10 @@
 //! Benchmarks. Each group makes its inputs under `target/bench` once, then prints a Markdown table.
 
+mod fast5;
 mod long_reads;
 mod measure;
 mod pod5_read;
+mod pod5_write;
 mod short_reads;
 mod vbz;
 
@@ -31,6 +33,8 @@ pub(crate) struct Args {
 enum Group {
     Vbz,
     Pod5Read,
+    Pod5Write,
+    Fast5,
     LongReal,
     LongLarge,
     LongExtreme,
@@ -66,6 +70,8 @@ impl Args {
                 Group::ShortReads => short_reads::run_real(&bench)?,
                 Group::ShortSimulated => short_reads::run_simulated(&bench)?,
                 Group::ShortScaling => short_reads::run_scaling(&bench)?,
+                Group::Pod5Write => pod5_write::run(&bench)?,
+                Group::Fast5 => fast5::run(&bench)?,
                 Group::Vbz => vbz::run(&bench)?,
                 Group::LongReal => long_reads::run_real(&bench)?,
                 Group::LongLarge => long_reads::run_large(&bench)?,

@@ -1,7 +1,9 @@
 //! Checks against real files. Each check prints a line, and any failure fails the task.
 
+mod fast5_oracle;
 mod fqxv;
 mod long_reads;
+mod pod5_writing;
 mod signal;
 mod signal_oracle;
 
@@ -32,6 +34,8 @@ impl Args {
         if self.oracle {
             fqxv::check_with_oracle(&corpus, &mut tally)?;
             signal_oracle::check(&corpus, &mut tally)?;
+            pod5_writing::check(&corpus, &mut tally)?;
+            fast5_oracle::check(&corpus, &mut tally)?;
         }
         println!("corpus: {} passed, {} failed", tally.passed, tally.failed);
         ensure!(tally.failed == 0 && tally.passed > 0, "the corpus check failed");

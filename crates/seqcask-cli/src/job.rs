@@ -46,7 +46,10 @@ impl Copying {
         transfer: Transfer,
         console: &Console,
     ) -> Result<Status> {
-        let output = |input: &PathBuf| folder.join(input.file_name().unwrap_or_default());
+        let output = |input: &PathBuf| match input.exists() {
+            true => folder.join(input.file_name().unwrap_or_default()),
+            false => folder.join(Path::new(&seqcask::public_name(input)).file_name().unwrap_or_default()),
+        };
         let outputs = Vec::from_iter(dataset.paths().iter().map(output));
         let transfer = Transfer { repeats: Repeats::Keep, ..transfer };
         watch(console, |observer| transfer.one_to_one(dataset, &outputs, observer))

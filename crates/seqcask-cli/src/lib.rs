@@ -4,8 +4,8 @@
 mod args;
 mod console;
 mod interrupt;
-mod picks;
 mod job;
+mod picks;
 mod report;
 mod sink;
 mod verbs;

@@ -96,5 +96,7 @@ fn mirrored(input: &Path, root: &Path, folder: &Path) -> Result<PathBuf> {
         || Some(input.canonicalize().ok()?.strip_prefix(root.canonicalize().ok()?).ok()?.to_owned());
     let below = plain.or_else(resolved).filter(|below| below.file_name().is_some());
     let below = below.ok_or_else(|| Error::invalid(format_args!("the file is not below {}", root.display())));
-    Ok(folder.join(below.in_file(input.display())?).with_extension("pod5"))
+    let name = input.to_string_lossy();
+    let name = if name.contains("://") { "a URL" } else { &name };
+    Ok(folder.join(below.in_file(name)?).with_extension("pod5"))
 }

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use seqcask_io::{Destination, Error, Result};
-use seqcask_model::{Loss, Selection};
+use seqcask_model::{Loss, Selection, SignalFile};
 use seqcask_pod5::WriterOptions;
 
 use self::plan::Plan;
@@ -227,12 +227,18 @@ pub(crate) fn check_distinct(dataset: &Dataset, outputs: &[PathBuf]) -> Result<(
     if outputs.len() != dataset.paths().len() {
         return Err(Error::invalid("there must be one output for each input"));
     }
+    // A path may be a URL with a secret in it, and a file's name never has one.
+    let name = |index| {
+        dataset
+            .file(index)
+            .map_or_else(|error| error.file().unwrap_or_default().into(), |file| file.name().to_owned())
+    };
     let mut sources = HashMap::new();
-    dataset.paths().iter().zip(outputs).try_for_each(|(input, output)| match sources.insert(output, input) {
+    outputs.iter().enumerate().try_for_each(|(index, output)| match sources.insert(output, index) {
         Some(other) => Err(Error::invalid(format_args!(
             "both {} and {} would be written here",
-            other.display(),
-            input.display()
+            name(other),
+            name(index)
         ))
         .in_file(output.display())),
         None => Ok(()),

@@ -40,10 +40,16 @@ fn convert_is_proved_and_says_what_it_does_not_carry() {
     sandbox.ends(0, "9 repeats", "convert fast5 @fast5 again.fast5 -o . --signal-chunk-size 30000");
     assert_holds(&sandbox.path("output.pod5"), multi().into_iter().chain([8]));
     assert!(sandbox.ok("verify output.pod5 --against @fast5").text().contains("1 have base calls"));
-    for (source, cause) in [("odd/edited", "differs in samples"), ("odd/bulk", "bulk"), ("odd/flawed", "no raw signal"), ("absent", "absent")] {
+    for (source, cause) in [
+        ("odd/edited", "differs in samples"),
+        ("odd/bulk", "bulk"),
+        ("odd/flawed", "no raw signal"),
+        ("absent", "absent"),
+    ] {
         sandbox.ends(1, cause, &format!("verify output.pod5 --against @fast5 @fast5/{source}.fast5"));
     }
-    let conflict = sandbox.ends(1, "edited.fast5", "convert @fast5/multi.fast5 @fast5/odd/edited.fast5 -o no.pod5");
+    let conflict =
+        sandbox.ends(1, "edited.fast5", "convert @fast5/multi.fast5 @fast5/odd/edited.fast5 -o no.pod5");
     assert!(conflict.stderr.contains("multi.fast5") && !sandbox.path("no.pod5").exists());
     sandbox.ends(1, "to_fast5 is not supported", "convert to_fast5 output.pod5 -o out");
 }
@@ -52,11 +58,17 @@ fn convert_is_proved_and_says_what_it_does_not_carry() {
 fn a_bad_read_loses_only_itself_and_runs_under_one_id_stay_apart() {
     let sandbox = Sandbox::new();
     let ran = sandbox.ends(3, "3 reads were lost; 1 files", "convert @fast5/odd -o out.pod5");
-    for message in ["no raw signal", "no calibration", "signal is missing", "bulk", "ambiguous", "acquisition-0.2"] {
+    for message in
+        ["no raw signal", "no calibration", "signal is missing", "bulk", "ambiguous", "acquisition-0.2"]
+    {
         assert!(ran.stderr.contains(message), "{message}: {}", ran.stderr);
     }
     let table = sandbox.ok("view -H -i read_number,end_reason,sample_id out.pod5");
-    assert!(["14\tunknown\tnot_set", "15\tunknown\tother"].iter().all(|line| table.text().lines().any(|found| found == *line)));
+    assert!(
+        ["14\tunknown\tnot_set", "15\tunknown\tother"]
+            .iter()
+            .all(|line| table.text().lines().any(|found| found == *line))
+    );
     sandbox.ok("verify out.pod5 --against @fast5/odd/edited.fast5");
     sandbox.ends(1, "nothing written", "convert --strict @fast5/odd -o strict.pod5");
     sandbox.ends(1, "nothing was written", "convert @fast5/odd/bulk.fast5 -o none.pod5");
@@ -92,7 +104,9 @@ fn damage_never_panics_and_one_bad_group_does_not_hide_the_others() {
     for _ in 0..400 {
         let mut damaged = file.clone();
         let at = rng.usize(..file.len() / 8) * 8;
-        damaged[at..at + 8].copy_from_slice(&[0, u64::MAX, rng.u64(..file.len() as u64) & !7, rng.u64(..)][rng.usize(..4)].to_le_bytes());
+        damaged[at..at + 8].copy_from_slice(
+            &[0, u64::MAX, rng.u64(..file.len() as u64) & !7, rng.u64(..)][rng.usize(..4)].to_le_bytes(),
+        );
         let faults = open(damaged).map_or_else(|error| vec![error], |reader| reader.verify().faults);
         assert!(faults.iter().all(|fault| fault.file() == Some("damaged")));
         partly += usize::from(faults.iter().any(|fault| fault.message().starts_with("read ")));

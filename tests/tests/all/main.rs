@@ -2,13 +2,13 @@
 
 mod calls;
 mod export;
+mod fast5;
 mod fqxv_verbs;
 mod long_reads;
-mod fast5;
 mod pod5_read;
-mod remote;
 mod pod5_recover;
 mod pod5_write;
+mod remote;
 mod signal_verbs;
 mod simulated;
 mod support;

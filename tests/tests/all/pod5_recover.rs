@@ -45,7 +45,11 @@ fn a_lost_tail_or_a_damaged_footer_or_header_costs_nothing() {
         let file = fs::read(fixture(&format!("pod5/{name}.pod5"))).unwrap();
         let zeroed = |at: usize| [&file[..at], &[0; 40], &file[at + 40..]].concat();
         let headers = positions(&file, &[0xFF; 4]);
-        let mut cases = vec![file[..file.len() - 20].to_vec(), file[..file.len() - 1000].to_vec(), zeroed(file.len() - 70)];
+        let mut cases = vec![
+            file[..file.len() - 20].to_vec(),
+            file[..file.len() - 1000].to_vec(),
+            zeroed(file.len() - 70),
+        ];
         if name != "uncompressed" {
             let second_batch = headers.iter().copied().filter(|at| at % 8 == 0).nth(2).unwrap();
             cases.extend([zeroed(second_batch), zeroed(second_batch + 8)[..file.len() - 20].to_vec()]);
@@ -79,7 +83,10 @@ fn whatever_is_cut_or_wiped_the_output_verifies_and_has_no_wrong_sample() {
         let at = rng.usize(..damaged.len() - 16);
         damaged[at..at + 16].fill_with(|| rng.u8(..));
         sandbox.write("a.pod5", damaged);
-        let Some(output) = recovery.run(&sandbox.path("a.pod5")).ok().flatten().and_then(|done| done.output) else { continue };
+        let Some(output) = recovery.run(&sandbox.path("a.pod5")).ok().flatten().and_then(|done| done.output)
+        else {
+            continue;
+        };
         let reader = Reader::open(output).unwrap();
         assert!(reader.verify().faults.is_empty());
         for entry in (0..reader.read_count()).map(|position| reader.read(position).unwrap()) {

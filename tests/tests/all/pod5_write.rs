@@ -39,7 +39,10 @@ fn the_writer_keeps_every_field_at_any_thread_count() {
             ..source.read((index % READS) as u64).unwrap().read
         }));
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            reads.iter().enumerate().for_each(|(index, read)| writer.push(read, &simulated::samples(index)).unwrap());
+            reads
+                .iter()
+                .enumerate()
+                .for_each(|(index, read)| writer.push(read, &simulated::samples(index)).unwrap());
             let clashing = Arc::new(RunInfo { sample_rate: 1, ..(*reads[0].run).clone() });
             assert!(writer.push(&Read { run: clashing, ..reads[0].clone() }, &[1]).is_err());
             assert!(writer.push(&Read { id: "no uuid".into(), ..reads[0].clone() }, &[1]).is_err());
@@ -97,7 +100,10 @@ fn update_edits_runs_and_merge_refuses_runs_that_then_differ() {
     sandbox.ok("update part-00001.pod5 -o new --set sequencing_kit=sqk-rbk114 --set tracking_id.note=a=b");
     assert_holds(&sandbox.path("new/part-00001.pod5"), 0..60);
     let run = Reader::open(sandbox.path("new/part-00001.pod5")).unwrap().runs()[0].clone();
-    assert_eq!((&*run.sequencing_kit, run.tracking_id.last()), ("sqk-rbk114", Some(&("note".into(), "a=b".into()))));
+    assert_eq!(
+        (&*run.sequencing_kit, run.tracking_id.last()),
+        ("sqk-rbk114", Some(&("note".into(), "a=b".into())))
+    );
     sandbox.ends(1, "in sequencing_kit, tracking_id", "merge new part-00002.pod5 -o out.pod5");
     sandbox.ends(1, "one of the inputs", "update part-00001.pod5 -f -o .");
     sandbox.ends(1, "would be written here", "update part-00001.pod5 new -o other");
@@ -111,7 +117,10 @@ fn filter_goes_by_ids_and_fields() {
     sandbox.ends(1, &id(READS).to_string(), &format!("filter {ALL} -i ids.txt -o out.pod5"));
     for (options, indices) in [
         ("-i ids.txt -M", vec![3, 7]),
-        ("--run acquisition-1 --channel 1,3-4 --exclude ids.txt", vec![100, 101, 105, 107, 108, 112, 114, 115, 119]),
+        (
+            "--run acquisition-1 --channel 1,3-4 --exclude ids.txt",
+            vec![100, 101, 105, 107, 108, 112, 114, 115, 119],
+        ),
         ("--min-samples 70 --max-samples 1500", vec![0]),
         ("--end-reason Signal_Positive --max-samples 24", vec![4, 54, 104]),
         ("--channel 99", vec![]),
@@ -132,7 +141,10 @@ fn subset_splits_by_table_field_and_size() {
     assert_holds(&sandbox.path("csv/b.pod5"), [2, 9]);
     assert_holds(&sandbox.path("csv/a.pod5"), [9]);
     sandbox.ok(&format!("subset {ALL} -o buckets --by channel --buckets 2"));
-    assert_holds(&sandbox.path("buckets/channel_bucket-0.pod5"), (0..READS).filter(|index| index % 7 % 2 == 1));
+    assert_holds(
+        &sandbox.path("buckets/channel_bucket-0.pod5"),
+        (0..READS).filter(|index| index % 7 % 2 == 1),
+    );
     sandbox.ok(&format!("subset {ALL} -o runs --by run"));
     assert_eq!(sandbox.list("runs"), ["run-acquisition-0.pod5", "run-acquisition-1.pod5"]);
 
@@ -145,7 +157,10 @@ fn subset_splits_by_table_field_and_size() {
 fn under_limit(sandbox: &Sandbox, limit: &str, arguments: &str) -> std::process::Output {
     let ours = sandbox.command(arguments);
     let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("ulimit {limit} && exec \"$@\""), "sh"]).arg(ours.get_program()).args(ours.get_args());
+    shell
+        .args(["-c", &format!("ulimit {limit} && exec \"$@\""), "sh"])
+        .arg(ours.get_program())
+        .args(ours.get_args());
     shell.current_dir(sandbox.path(".")).output().unwrap()
 }
 
@@ -176,7 +191,9 @@ fn a_signal_removes_the_staged_output() {
         assert_eq!(child.try_wait().unwrap(), None);
         std::thread::yield_now();
     }
-    assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap().success()
+    );
     assert!(!child.wait().unwrap().success() && sandbox.list(".").is_empty());
 }
 

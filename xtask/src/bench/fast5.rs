@@ -9,7 +9,10 @@ use super::measure::table;
 use crate::tools::output;
 
 fn input(bench: &Bench, name: &str, source: &Path, kind: &str, reads: u32) -> Result<PathBuf> {
-    bench.input(name, |path| output(bench.peers.script("repeat_fast5.py").args([source, path]).args([kind, &reads.to_string()])).map(drop))
+    bench.input(name, |path| {
+        output(bench.peers.script("repeat_fast5.py").args([source, path]).args([kind, &reads.to_string()]))
+            .map(drop)
+    })
 }
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
@@ -17,7 +20,10 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     let mut files = Vec::new();
     for (name, source) in [("RNA", &rna), ("DNA", &dna)] {
         for codec in ["vbz", "deflate"] {
-            files.push((format!("{name}, {codec}"), input(bench, &format!("{name}-{codec}.fast5"), source, codec, 4000)?));
+            files.push((
+                format!("{name}, {codec}"),
+                input(bench, &format!("{name}-{codec}.fast5"), source, codec, 4000)?,
+            ));
         }
     }
     let singles = input(bench, "singles", &rna, "single", 20_000)?;
@@ -25,14 +31,33 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         return Ok(());
     }
 
-    table("FAST5 files of 4,000 reads, in CPU seconds on one thread", "Input | Read | h5py | Ratio | `convert` | pod5 | Ratio | Memory, MB");
+    table(
+        "FAST5 files of 4,000 reads, in CPU seconds on one thread",
+        "Input | Read | h5py | Ratio | `convert` | pod5 | Ratio | Memory, MB",
+    );
     let target = bench.scratch()?.join("out.pod5");
     for (name, path) in &files {
-        let (read, h5py) = (bench.time(bench.seqcask("signal --format raw -t 1").arg(path))?.cpu, bench.peer_seconds("h5py", path)?);
+        let (read, h5py) = (
+            bench.time(bench.seqcask("signal --format raw -t 1").arg(path))?.cpu,
+            bench.peer_seconds("h5py", path)?,
+        );
         let ours = bench.time(bench.seqcask("convert -t 1").arg(path).arg("-o").arg(&target))?;
-        let pod5 = bench.time_once(bench.peers.command("pod5").args(["convert", "fast5", "-t", "1"]).arg(path).arg("-o").arg(&target))?.cpu;
+        let pod5 = bench
+            .time_once(
+                bench
+                    .peers
+                    .command("pod5")
+                    .args(["convert", "fast5", "-t", "1"])
+                    .arg(path)
+                    .arg("-o")
+                    .arg(&target),
+            )?
+            .cpu;
         let (reading, converting) = (h5py / read, pod5 / ours.cpu);
-        println!("| {name} | {read:.3} | {h5py:.2} | {reading:.1}x | {:.3} | {pod5:.2} | {converting:.1}x | {:.0} |", ours.cpu, ours.memory);
+        println!(
+            "| {name} | {read:.3} | {h5py:.2} | {reading:.1}x | {:.3} | {pod5:.2} | {converting:.1}x | {:.0} |",
+            ours.cpu, ours.memory
+        );
     }
 
     table("`convert` of single-read files", "Files | CPU s | wall s | memory, MB");

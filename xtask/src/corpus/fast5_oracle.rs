@@ -26,12 +26,22 @@ pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
             let converted = Command::new(&seqcask).arg("convert").arg(&path).arg("-o").arg(&ours).output()?;
             // It takes only multi-read files, and of those only the ones with every attribute.
             let official = name.starts_with("multi")
-                && output(venv.command("pod5").args(["convert", "fast5", "--strict", "-t", "1"]).arg(&path).arg("-o").arg(&theirs)).is_ok();
+                && output(
+                    venv.command("pod5")
+                        .args(["convert", "fast5", "--strict", "-t", "1"])
+                        .arg(&path)
+                        .arg("-o")
+                        .arg(&theirs),
+                )
+                .is_ok();
             if !converted.status.success() {
                 let reasons = ["no raw signal", "bulk", "no calibration", "not a UUID"];
                 let message = String::from_utf8_lossy(&converted.stderr);
                 ensure!(reasons.iter().any(|reason| message.contains(reason)) && !ours.exists(), "{message}");
-                ensure!(!official || File::open(&theirs)?.read_count() == 0, "pod5 converts it, and we say {message}");
+                ensure!(
+                    !official || File::open(&theirs)?.read_count() == 0,
+                    "pod5 converts it, and we say {message}"
+                );
                 return Ok(());
             }
             output(Command::new(&seqcask).arg("verify").arg(&ours).arg("--against").arg(&path))?;
@@ -50,7 +60,9 @@ pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
 fn drop_official_faults(read: &mut Value) {
     if let Some(fields) = read.as_object_mut() {
         fields.retain(|field, value| {
-            !(field.starts_with("end_reason") || field == "software" || (field == "acquisition_start_time" && *value == 0))
+            !(field.starts_with("end_reason")
+                || field == "software"
+                || (field == "acquisition_start_time" && *value == 0))
         });
     }
 }

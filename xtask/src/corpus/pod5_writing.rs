@@ -31,7 +31,8 @@ const MIXED: [&str; 9] = [
 pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
     let (seqcask, venvs) = (tools::seqcask()?, [Venv::peers()?, Venv::old_pod5()?]);
     let pod5 = |name: &str| corpus.join(format!("pod5/{name}.pod5"));
-    let (mixed, all) = (MIXED.map(pod5).to_vec(), collect_inputs(&[corpus.join("pod5")], false, &[Format::Pod5])?);
+    let (mixed, all) =
+        (MIXED.map(pod5).to_vec(), collect_inputs(&[corpus.join("pod5")], false, &[Format::Pod5])?);
     for (words, sources) in [
         ("merge -o all.pod5", &mixed),
         ("filter --min-samples 0 -o all.pod5", &vec![pod5("v7_edge_values")]),
@@ -53,9 +54,14 @@ pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
     });
     tally.check("pod5 reads our recovery", || {
         let (folder, source) = (fresh_folder("corpus/written")?, pod5("unfinished/unfinished"));
-        let status = Command::new(&seqcask).arg("recover").arg(source).arg("-o").arg(&folder).output()?.status;
+        let status =
+            Command::new(&seqcask).arg("recover").arg(source).arg("-o").arg(&folder).output()?.status;
         ensure!(status.code() == Some(3), "{status}");
-        official_readers_agree(&venvs, &folder, reads_in(&[pod5("v7_delta_dicts")])?.into_iter().take(2000).collect())
+        official_readers_agree(
+            &venvs,
+            &folder,
+            reads_in(&[pod5("v7_delta_dicts")])?.into_iter().take(2000).collect(),
+        )
     });
     Ok(())
 }
@@ -68,13 +74,17 @@ fn reads_in(paths: &[PathBuf]) -> Result<Vec<Value>> {
 fn official_readers_agree(venvs: &[Venv], folder: &Path, mut expected: Vec<Value>) -> Result<()> {
     let files = |folder| collect_inputs(&[folder], false, &[Format::Pod5]);
     // Some files hold the same reads, so what tells their generations apart must sort them too.
-    let order = |read: &Value| ["id", "acquisition_id", "num_minknow_events", "end_reason", "tracking_id"].map(|field| read[field].to_string());
+    let order = |read: &Value| {
+        ["id", "acquisition_id", "num_minknow_events", "end_reason", "tracking_id"]
+            .map(|field| read[field].to_string())
+    };
     expected.sort_by_cached_key(order);
     for venv in venvs {
         let repacked = fresh_folder("corpus/repacked")?;
         output(venv.command("pod5").arg("repack").args(files(folder.to_owned())?).arg("-o").arg(&repacked))?;
         for (folder, option) in [(folder, None), (folder, Some("--preload")), (&repacked, None)] {
-            let mut found = reads_of(venv.script("dump_pod5.py").args(files(folder.to_owned())?).args(option))?;
+            let mut found =
+                reads_of(venv.script("dump_pod5.py").args(files(folder.to_owned())?).args(option))?;
             found.sort_by_cached_key(order);
             same_reads(&expected, &found)?;
         }

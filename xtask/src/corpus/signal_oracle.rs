@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Result, bail, ensure};
 use seqcask::Format;
 use seqcask::io::collect_inputs;
-use seqcask::signal::{File, Record, RunValue, Unit};
+use seqcask::signal::{File, Record, RunValue, SignalFile, Unit};
 use serde_json::{Map, Value, json};
 
 use super::Tally;
@@ -61,7 +61,8 @@ pub(super) fn same_reads(ours: &[Value], theirs: &[Value]) -> Result<()> {
 
 pub(super) fn describe(file: &File) -> Result<Vec<Value>> {
     let mut reads = Vec::new();
-    file.scan().for_each_batch(Unit::Picoamperes, |batch| {
+    let is_calibrated = file.read_count() > 0 && file.read(0)?.calibration.is_known();
+    file.scan().for_each_batch(if is_calibrated { Unit::Picoamperes } else { Unit::Raw }, |batch| {
         reads.extend(batch.records().map(describe_read));
         Ok(())
     })?;
