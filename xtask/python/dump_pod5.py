@@ -1,6 +1,7 @@
 """Prints what the official reader finds in a POD5 file: one JSON object for each read."""
 
 import argparse
+import contextlib
 import dataclasses
 import datetime
 import hashlib
@@ -32,8 +33,6 @@ def describe(read: Any) -> dict[str, Any]:
         "start": read.start_sample,
         "well": read.pore.well,
         "pore_type": read.pore.pore_type,
-        "end_reason": read.end_reason.name,
-        "end_reason_forced": read.end_reason.forced,
         "median_before": bits(read.median_before),
         "num_minknow_events": read.num_minknow_events,
         "tracked_scaling": [bits(read.tracked_scaling.shift), bits(read.tracked_scaling.scale)],
@@ -42,6 +41,9 @@ def describe(read: Any) -> dict[str, Any]:
         "time_since_mux_change": bits(read.time_since_mux_change),
     }
     described |= {name: bits(getattr(read, name)) for name in LEVELS if hasattr(read, name)}
+    # Older releases raise on the end reasons that came after them, in any writer's file.
+    with contextlib.suppress(*([KeyError] if pod5.__version__ == "0.3.23" else [])):
+        described |= {"end_reason": read.end_reason.name, "end_reason_forced": read.end_reason.forced}
     # Releases without the 32-bit column see 0 for a channel above 65535.
     if read.pore.channel or hasattr(read, LEVELS[-1]):
         described["channel"] = read.pore.channel

@@ -114,24 +114,19 @@ impl TableColumns {
 }
 
 impl Routes {
-    /// Reads lines of an output name and a read id. Titles or headings may come first.
+    /// Reads lines of an output name and a read id. Titles or headings may come first, and other cells are ignored.
     pub fn from_csv(input: impl Read) -> Result<Self> {
         let mut builder = RoutesBuilder::default();
         for_each_row(input, |row| {
             let cells = (0..row.len()).map(|column| row.cell(column)).collect::<Result<Vec<_>>>()?;
-            let cells = Vec::from_iter(cells.into_iter().skip_while(|cell| cell.is_empty()));
-            let has_id = cells.iter().any(|cell| resembles_id(cell));
-            match &cells[..] {
-                _ if row.is_comment()
-                    || (!has_id && (builder.indices.is_empty() || row.find("read_id").is_some())) =>
-                {
-                    Ok(())
-                }
-                [name, ids @ ..] if ids.iter().any(|id| !id.is_empty()) && !resembles_id(name) => ids
-                    .iter()
-                    .filter(|id| !id.is_empty())
-                    .try_for_each(|id| builder.add(&ReadId::from(*id), name)),
-                _ => Err(Error::invalid("expected the name of an output, then a read id")),
+            let (ids, words): (Vec<_>, Vec<_>) = cells.into_iter().filter(|cell| !cell.is_empty()).partition(|cell| resembles_id(cell));
+            let file_name = words.iter().find(|word| word.ends_with(".pod5"));
+            let is_heading = file_name.is_none() && (builder.indices.is_empty() || row.find("read_id").is_some());
+            match (&ids[..], file_name.or(words.first())) {
+                _ if row.is_comment() => Ok(()),
+                ([], _) if is_heading => Ok(()),
+                ([_, ..], Some(name)) => ids.iter().try_for_each(|id| builder.add(&ReadId::from(*id), name)),
+                _ => Err(Error::invalid("expected the name of an output and a read id")),
             }
             .at(format_args!("line {}", row.line))
         })?;
@@ -244,7 +239,7 @@ mod tests {
         ] {
             assert_eq!(names(table(&text, None)), ["barcode-b1.pod5"]);
         }
-        let csv = format!("output,read_id\na.pod5,{ID}\n./a.pod5, {ID}\nsub/b.pod5,{ID}\n");
+        let csv = format!("output,read_id\na.pod5,{ID}\n{ID}, ./a.pod5\n7,sub/b.pod5,{ID},checked\n");
         assert_eq!(names(Routes::from_csv(csv.as_bytes())), ["a.pod5", "sub/b.pod5"]);
     }
 
