@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import escapepod
 import h5py
+import openreadout
 import pod5
 import vbz_h5py_plugin  # noqa: F401  (importing registers the filter)
 
@@ -38,10 +39,17 @@ def h5py_loop(path: str) -> int:
         return sum(len(group["Raw/Signal"][()]) for group in file.values())
 
 
+def openreadout_loop(path: str) -> int:
+    """The makers' own binding of openreadout-seq, which gives only picoamperes."""
+    with openreadout.File(path) as file:
+        return sum(file.read_trace(sweep=sweep).size for sweep in range(file.traces[0]["sweep_count"]))
+
+
 WAYS: dict[str, list[Callable[[str], int]]] = {
     "pod5": [pod5_loop, pod5_preloaded],
     "escapepod": [escapepod_loop, escapepod_batches],
     "h5py": [h5py_loop],
+    "openreadout": [openreadout_loop],
 }
 
 

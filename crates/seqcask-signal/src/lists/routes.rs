@@ -119,9 +119,11 @@ impl Routes {
         let mut builder = RoutesBuilder::default();
         for_each_row(input, |row| {
             let cells = (0..row.len()).map(|column| row.cell(column)).collect::<Result<Vec<_>>>()?;
-            let (ids, words): (Vec<_>, Vec<_>) = cells.into_iter().filter(|cell| !cell.is_empty()).partition(|cell| resembles_id(cell));
+            let (ids, words): (Vec<_>, Vec<_>) =
+                cells.into_iter().filter(|cell| !cell.is_empty()).partition(|cell| resembles_id(cell));
             let file_name = words.iter().find(|word| word.ends_with(".pod5"));
-            let is_heading = file_name.is_none() && (builder.indices.is_empty() || row.find("read_id").is_some());
+            let is_heading =
+                file_name.is_none() && (builder.indices.is_empty() || row.find("read_id").is_some());
             match (&ids[..], file_name.or(words.first())) {
                 _ if row.is_comment() => Ok(()),
                 ([], _) if is_heading => Ok(()),
