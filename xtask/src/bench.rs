@@ -1,5 +1,6 @@
 //! Benchmarks. Each group makes its inputs under `target/bench` once, then prints a Markdown table.
 
+mod fast;
 mod fast5;
 mod long_reads;
 mod measure;
@@ -38,6 +39,7 @@ enum Group {
     LongReal,
     LongLarge,
     LongExtreme,
+    Fast,
     ShortReads,
     ShortSimulated,
     ShortScaling,
@@ -73,6 +75,7 @@ impl Args {
                 Group::Pod5Write => pod5_write::run(&bench)?,
                 Group::Fast5 => fast5::run(&bench)?,
                 Group::Vbz => vbz::run(&bench)?,
+                Group::Fast => fast::run(&bench)?,
                 Group::LongReal => long_reads::run_real(&bench)?,
                 Group::LongLarge => long_reads::run_large(&bench)?,
                 Group::LongExtreme => long_reads::run_extreme(&bench)?,

@@ -47,7 +47,7 @@ pub(crate) enum Verb {
     Filter(filter::Args),
     /// Split reads among POD5 files
     Subset(subset::Args),
-    /// Rewrite POD5 files with even batches and with checksums on their signal
+    /// Rewrite POD5 with even batches and checksums on its signal, or FQXV in another profile or at another level
     Repack(repack::Args),
     /// Rewrite POD5 files in the newest generation, and edit their run info
     Update(update::Args),

@@ -45,6 +45,20 @@ pub fn entropy(counts: &[u32]) -> u64 {
     (total * log2(total)).saturating_sub(known)
 }
 
+/// The class of each symbol, such that neighbours share one and each class is about as common as the others.
+pub fn classify(counts: &[u64], classes: u64) -> Vec<u8> {
+    let (mut class, mut filled, mut left) = (0, 0, counts.iter().sum::<u64>());
+    let mut classified = vec![0; counts.len()];
+    // From the top, where one symbol may be most of the block and must not set the share of the others.
+    for (slot, &count) in classified.iter_mut().zip(counts).rev() {
+        if filled > 0 && class + 1 < classes && (2 * filled + count) * (classes - class) > 2 * left {
+            (class, left, filled) = (class + 1, left - filled, 0);
+        }
+        (*slot, filled) = (class as u8, filled + count);
+    }
+    classified
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,4 +8,5 @@ pub use count::CountModel;
 pub use range::{RangeDecoder, RangeEncoder};
 
 pub mod cost;
+pub mod machine;
 pub mod rans;

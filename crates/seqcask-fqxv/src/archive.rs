@@ -99,7 +99,8 @@ impl Archive {
         let blocks = self.index()?.select(selection);
         let mut numbers = blocks.clone();
         pipeline::ordered_within(
-            blocks_in_flight(),
+            // One more, or a thread finds nothing queued while the caller is busy with a block of its own.
+            blocks_in_flight() + 1,
             |(number, _): &mut (usize, Batch)| Ok(numbers.next().map(|next| *number = next).is_some()),
             |(number, batch), (): &mut ()| {
                 let has_spare_threads = has_spare_threads(*number - blocks.start, blocks.len());

@@ -6,7 +6,6 @@ use seqcask_fastq::Batch;
 use seqcask_io::{Context, Cursor, Error, Result};
 use seqcask_streams::lengths::{MAX_BASES, MAX_READS};
 use seqcask_streams::long::{Reference, SharedContigs};
-use seqcask_streams::names;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::codec;
@@ -82,9 +81,9 @@ impl CodedBlock {
         shared: Option<&SharedContigs>,
         options: &Options,
     ) -> Result<()> {
-        if batch.len() > MAX_READS || batch.bases.len() > MAX_BASES {
+        if batch.len() > MAX_READS || batch.bases.len().max(batch.names.len()) > MAX_BASES {
             return Err(Error::over_limit(format_args!(
-                "a block holds {MAX_READS} reads and {MAX_BASES} bases"
+                "a block holds {MAX_READS} reads, and {MAX_BASES} bytes of names and of bases"
             )));
         }
         self.streams = Streams::default();
@@ -92,7 +91,7 @@ impl CodedBlock {
         let (coded, digests) = rayon::join(
             || codec::encode(batch, options, shared, sequence, quality),
             || {
-                names::encode(&batch.names, &batch.name_lengths, names);
+                codec::encode_names(batch, options, names);
                 Streams {
                     names: names_digest(&batch.names, &batch.name_lengths),
                     sequence: column_digest(&batch.bases, &batch.lengths),
@@ -247,7 +246,7 @@ impl BlockDecoder {
             if !columns.names {
                 return Ok(());
             }
-            names::decode(payload.streams.names, reads, names, name_lengths)?;
+            codec::decode_names(payload.streams.names, reads, names, name_lengths)?;
             check(names_digest(names, name_lengths) == digests.names)
         };
         let decode_rest = || {
@@ -276,7 +275,7 @@ impl BlockDecoder {
         let decode_bases =
             |bases| codec::decode_sequence(sequence, reads, self.reference.as_ref(), bases).at("sequence");
         let decode_qualities =
-            |bases, qualities| codec::decode_quality(quality, bases, qualities).at("quality");
+            |bases, qualities| codec::decode_quality(quality, reads, bases, qualities).at("quality");
         if !columns.qualities {
             return if columns.bases { decode_bases(bases) } else { Ok(Vec::new()) };
         }

@@ -1,10 +1,10 @@
-//! Which codec codes a block's sequence and quality: the writer's choice, and the reader's dispatch.
+//! Which codec codes each stream of a block: the writer's choice, and the reader's dispatch.
 
 use seqcask_fastq::Batch;
 use seqcask_io::{Context, Result};
 use seqcask_streams::long::{self, Reference, SharedContigs};
 use seqcask_streams::sequence::{self, Effort};
-use seqcask_streams::{mixer, quality};
+use seqcask_streams::{fast, mixer, names, quality};
 
 use crate::{Options, Platform};
 
@@ -14,7 +14,7 @@ pub(crate) fn long_block(batch: &Batch) -> long::Block<'_> {
     long::Block { bases: &batch.bases, qualities: &batch.qualities, lengths: &batch.lengths }
 }
 
-pub(crate) fn long_effort(options: &Options) -> long::Effort {
+fn long_effort(options: &Options) -> long::Effort {
     match options.level {
         ..=2 => long::Effort::Quick,
         3..=8 => long::Effort::Balanced,
@@ -22,14 +22,19 @@ pub(crate) fn long_effort(options: &Options) -> long::Effort {
     }
 }
 
+pub(crate) fn searches_overlaps(options: &Options) -> bool {
+    !options.fast && long_effort(options) != long::Effort::Quick
+}
+
 /// Whether the search for overlaps wants all the reads that fit in one block, and spreads that over threads itself.
 pub(crate) fn wants_whole_block(first_reads: &Batch, options: &Options) -> bool {
-    long_block(first_reads).has_long_reads() && long_effort(options) != long::Effort::Quick
+    long_block(first_reads).has_long_reads() && searches_overlaps(options)
 }
 
 /// The most FASTQ text that a block should hold, given its first reads.
 pub(crate) fn block_text_size(first_reads: &Batch, platform: Platform, options: &Options) -> u64 {
     let megabytes = match options.level {
+        _ if options.fast => 4,
         ..=2 => 16,
         3 | 4 => 64,
         // Two bytes for each of 2^26 bases. Noisy reads take the most memory to search, so Nanopore stays there.
@@ -41,6 +46,21 @@ pub(crate) fn block_text_size(first_reads: &Batch, platform: Platform, options: 
     megabytes * 1_000_000
 }
 
+pub(crate) fn encode_names(batch: &Batch, options: &Options, out: &mut Vec<u8>) {
+    let encode = if options.fast { fast::encode_names } else { names::encode };
+    encode(&batch.names, &batch.name_lengths, out);
+}
+
+pub(crate) fn decode_names(
+    stream: &[u8],
+    reads: usize,
+    text: &mut Vec<u8>,
+    lengths: &mut Vec<u32>,
+) -> Result<()> {
+    let decode = if fast::is_fast(stream) { fast::decode_names } else { names::decode };
+    decode(stream, reads, text, lengths)
+}
+
 /// Appends the block's sequence stream, from its method byte on, and its quality stream.
 pub(crate) fn encode(
     batch: &Batch,
@@ -49,6 +69,11 @@ pub(crate) fn encode(
     bases: &mut Vec<u8>,
     qualities: &mut Vec<u8>,
 ) -> Result<()> {
+    if options.fast {
+        fast::encode_sequence(&batch.bases, &batch.lengths, bases);
+        fast::encode_quality(&batch.qualities, &batch.lengths, qualities);
+        return Ok(());
+    }
     let block = long_block(batch);
     if block.has_long_reads() {
         let effort = long_effort(options);
@@ -74,7 +99,7 @@ pub(crate) fn encode(
 
 /// Whether a quality stream can be decoded only after the block's bases. Its first three bytes tell.
 pub(crate) fn needs_bases(quality: &[u8]) -> bool {
-    quality.get(2) != Some(&0)
+    !fast::is_fast(quality) && quality.get(2) != Some(&0)
 }
 
 /// Decodes the sequence stream of `reads` reads into `bases`, and returns their lengths.
@@ -84,6 +109,9 @@ pub(crate) fn decode_sequence(
     reference: Option<&Reference>,
     bases: &mut Vec<u8>,
 ) -> Result<Vec<u32>> {
+    if fast::is_fast(stream) {
+        return fast::decode_sequence(stream, reads, bases);
+    }
     let mut lengths = Vec::new();
     long::decode_sequence(stream, reads, reference, bases, &mut lengths).map(|()| lengths)
 }
@@ -91,9 +119,13 @@ pub(crate) fn decode_sequence(
 /// Decodes a quality stream into `qualities`, and returns the read lengths.
 pub(crate) fn decode_quality(
     stream: &[u8],
+    reads: usize,
     bases: Option<&[u8]>,
     qualities: &mut Vec<u8>,
 ) -> Result<Vec<u32>> {
+    if fast::is_fast(stream) {
+        return fast::decode_quality(stream, reads, qualities);
+    }
     if let Some(3..=6) = stream.get(2) {
         let stream = mixer::Stream::parse(stream)?;
         return stream.decode(bases.unwrap_or_default(), qualities).map(|()| stream.lengths);
@@ -109,7 +141,10 @@ pub(crate) fn decode_together(
     bases: &mut Vec<u8>,
     qualities: &mut Vec<u8>,
 ) -> Result<Option<Vec<u32>>> {
-    let ([CONTEXT_MODEL, body @ ..], false) = (sequence, needs_bases(quality)) else { return Ok(None) };
+    let ([CONTEXT_MODEL, body @ ..], false) = (sequence, needs_bases(quality) || fast::is_fast(quality))
+    else {
+        return Ok(None);
+    };
     let sequence = sequence::Stream::parse(body).at("sequence")?;
     sequence.decode_with(bases, &quality::Stream::parse(quality).at("quality")?, qualities)?;
     Ok(Some(sequence.lengths))

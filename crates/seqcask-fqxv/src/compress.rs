@@ -186,6 +186,11 @@ fn conclude(
         }
         _ => {}
     }
+    if header.is_fast() {
+        notices.push(
+            "a fast archive needs seqcask to be read; `repack` turns it into one that fqxv reads".into(),
+        );
+    }
     let texts = cutter.reader.text_hashes();
     Ok(Report {
         header,

@@ -11,8 +11,8 @@ use crate::{Header, Options, Platform, codec, groups};
 /// From this much text up, an input is cut into an even number of blocks, so that two threads finish together.
 const SHARED_FROM: u64 = 32_000_000;
 /// Limits that hold whatever the options say. They keep a block well within what readers accept.
-const MAX_BLOCK_READS: usize = 1 << 24;
-const MAX_BLOCK_TEXT: u64 = 600_000_000;
+pub(crate) const MAX_BLOCK_READS: usize = 1 << 24;
+pub(crate) const MAX_BLOCK_TEXT: u64 = 600_000_000;
 /// This much text shows the proportions of a block's columns.
 const SAMPLE_TEXT: u64 = 1 << 19;
 

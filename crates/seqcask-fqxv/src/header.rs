@@ -19,7 +19,9 @@ const HAS_REFERENCE: u8 = 0x20;
 const UNDEFINED_FLAGS: u8 = 0xC0;
 
 const REFERENCE_FEATURE: u64 = 1;
-const KNOWN_FEATURES: u64 = REFERENCE_FEATURE;
+/// fqxv takes feature bits from the lowest up, and refuses an archive with one that it does not know.
+pub(crate) const FAST_FEATURE: u64 = 1 << 63;
+const KNOWN_FEATURES: u64 = REFERENCE_FEATURE | FAST_FEATURE;
 
 const LABELS_TAG: u8 = 0x01;
 const STYLES_TAG: u8 = 0x7F;
@@ -90,6 +92,11 @@ impl Header {
     /// Whether a file that starts with these bytes is an archive.
     pub fn recognises(start: &[u8]) -> bool {
         start.starts_with(MAGIC)
+    }
+
+    /// Whether the archive is in the fast profile, which only seqcask reads.
+    pub fn is_fast(&self) -> bool {
+        self.features & FAST_FEATURE != 0
     }
 
     /// Reads and checks a header, and nothing past it. A slice will do as the input.

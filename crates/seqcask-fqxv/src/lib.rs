@@ -18,6 +18,7 @@ mod output;
 mod platform;
 mod reader;
 mod recover;
+mod repack;
 mod selection;
 mod statistics;
 mod verify;

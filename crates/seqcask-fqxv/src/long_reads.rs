@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use seqcask_fastq::{Batch, Input, Reader};
 use seqcask_io::Result;
-use seqcask_streams::long::{Effort, ReferenceSampler, SharedContigs};
+use seqcask_streams::long::{ReferenceSampler, SharedContigs};
 
-use crate::Options;
-use crate::codec::{long_block, long_effort};
+use crate::codec::{block_text_size, long_block, searches_overlaps};
+use crate::{Archive, Columns, Layout, Options};
 
 /// How much is read while the last lot is sampled.
 const TEXT_PER_STEP: usize = 9 << 20;
@@ -22,7 +22,7 @@ pub(crate) fn assemble(
     text_size: u64,
     options: &Options,
 ) -> Result<Option<SharedContigs>> {
-    if !long_block(first).has_long_reads() || long_effort(options) == Effort::Quick {
+    if !long_block(first).has_long_reads() || !searches_overlaps(options) {
         return Ok(None);
     }
     let mut sampler = ReferenceSampler::new(text_size / 2);
@@ -42,4 +42,29 @@ pub(crate) fn assemble(
         std::mem::swap(&mut batch, &mut next);
     }
     Ok(sampler.finish())
+}
+
+/// As [`assemble`], for the reads of an archive that is being repacked.
+pub(crate) fn assemble_from_archive(archive: &Archive, options: &Options) -> Result<Option<SharedContigs>> {
+    if archive.header().layout != Layout::Plain || !searches_overlaps(options) {
+        return Ok(None);
+    }
+    let (index, mut batch, mut sampler) = (archive.index()?, Batch::default(), None);
+    for number in 0..index.blocks().len() {
+        archive.read_block(number, Columns::BASES | Columns::QUALITIES, &mut batch)?;
+        if number == 0 {
+            let bases = (batch.bases.len() / batch.len().max(1)) as u64 * index.reads();
+            let is_one_block = match options.block_reads {
+                Some(reads) => index.reads() <= reads as u64,
+                None => 2 * bases <= block_text_size(&batch, archive.header().platform, options),
+            };
+            sampler =
+                (long_block(&batch).has_long_reads() && !is_one_block).then(|| ReferenceSampler::new(bases));
+        }
+        if !sampler.as_mut().is_some_and(|sampler| sampler.push(&long_block(&batch))) {
+            break;
+        }
+    }
+    drop(batch);
+    Ok(sampler.and_then(ReferenceSampler::finish))
 }

@@ -8,6 +8,8 @@ use crate::Platform;
 pub struct Options {
     /// From 1, the fastest, to 9, the smallest.
     pub level: u8,
+    /// Whether to use the fast profile, which has no levels, and which only seqcask reads.
+    pub fast: bool,
     /// The number of reads in a block, rounded down to whole spots. By default blocks are cut by size.
     pub block_reads: Option<usize>,
     /// The context order for the bases of short reads, up to 11. By default each block chooses its own.
@@ -26,6 +28,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             level: 5,
+            fast: false,
             block_reads: None,
             sequence_order: None,
             binning: Binning::Lossless,

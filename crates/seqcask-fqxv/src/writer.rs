@@ -5,7 +5,7 @@ use seqcask_io::{Error, Result};
 
 use crate::block::CodedBlock;
 use crate::frame::{BLOCK_MARKER, Tally};
-use crate::header::MAX_LABEL_SIZE;
+use crate::header::{FAST_FEATURE, MAX_LABEL_SIZE};
 use crate::{BlockEntry, Header, Index, Layout, Options};
 
 /// Writes an archive in the plain layout, a block for each batch, and never seeks.
@@ -115,7 +115,7 @@ impl Header {
     pub(crate) fn for_writing(&self, layout: Layout, has_reference: bool, options: &Options) -> Self {
         Self {
             minor_version: 0,
-            features: 0,
+            features: if options.fast { FAST_FEATURE } else { 0 },
             sequence_order: (options.level + 6).min(11),
             binning: Some(options.binning),
             layout,

@@ -2,6 +2,7 @@
 
 mod aligned;
 mod bits;
+pub mod fast;
 pub mod lengths;
 pub mod long;
 pub mod lzma;

@@ -1,7 +1,7 @@
 //! Archives of long reads: frozen ones, and every way of reading one that has a reference frame.
 
 use seqcask::fastq::{Format, Writer};
-use seqcask::fqxv::{Archive, Columns, Reader, Selection};
+use seqcask::fqxv::{Archive, Columns, Options, Reader, Selection};
 
 use crate::support::{Sandbox, fixture};
 
@@ -13,6 +13,7 @@ fn frozen_archives_give_the_reads_that_fqxv_finds_in_them() {
         ("ours-hifi-level9", 0xfa73_dd01),
         ("ours-r10", 0xb7c8_0ea5),
         ("ours-repeated", 0x0154_baa6),
+        ("ours-tiles", 0x1ec8_b7aa),
         ("seq1-qual4", 0x15e5_0777),
         ("seq2-frame-qual3-qual4", 0xd635_63ff),
         ("seq3-qual4", 0x4077_78a8),
@@ -58,7 +59,10 @@ fn a_reference_frame_serves_every_way_of_reading() {
     archive.read_block(0, Columns::QUALITIES, &mut batch).unwrap();
     assert!(batch.bases.is_empty() && batch.iter().nth(7).unwrap().qualities == lines[3].as_bytes());
 
+    let (mut repacked, options) = (Vec::new(), Options { block_reads: Some(250), ..Options::default() });
+    archive.repack(&mut repacked, &options).unwrap();
     let mut bytes = sandbox.read("a.fqxv");
+    assert!(repacked == bytes);
     let mut piped = Writer::new(vec![Vec::new()], Format::Fastq);
     Reader::new("pipe", &bytes[..]).unwrap().scan(&Selection::default(), |batch| piped.write(batch)).unwrap();
     assert!(piped.finish(true).unwrap()[0] == records.concat().as_bytes());

@@ -3,6 +3,7 @@
 mod calls;
 mod export;
 mod fast5;
+mod fast_profile;
 mod fqxv_verbs;
 mod long_reads;
 mod pod5_read;

@@ -105,7 +105,7 @@ pub(super) fn run_extreme(bench: &Bench) -> Result<()> {
         ("One read, 100,000 times", simulated("repeated", Kind::Repeated, 100_000_000)?),
         ("Homopolymers", simulated("homopolymers", Kind::Homopolymers, 60_000_000)?),
         ("Reads of 4 Mb", simulated("giant", Kind::Giant, 60_000_000)?),
-        ("E. coli, 300-fold", simulated("R10-x10", Kind::R10, 10 * DEEP)?),
+        ("E. coli, 300-fold", bench.deeper_reads()?),
         ("46 Mb genome, 30-fold", bench.long_reads("R10-46Mb", Kind::R10, larger_genome, 10 * DEEP)?),
     ];
     if bench.prepare_only {
@@ -163,6 +163,11 @@ impl Bench {
 
     pub(super) fn deep_reads(&self, kind: Kind) -> Result<PathBuf> {
         self.long_reads(&format!("{kind:?}"), kind, simulate::ecoli, DEEP)
+    }
+
+    /// Ten times as many R10 reads of the same genome.
+    pub(super) fn deeper_reads(&self) -> Result<PathBuf> {
+        self.long_reads("R10-x10", Kind::R10, simulate::ecoli, 10 * DEEP)
     }
 
     fn long_reads(

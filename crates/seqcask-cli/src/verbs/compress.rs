@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// From 1, the fastest, to 9, the smallest
     #[arg(short, long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=9))]
     level: u8,
+    /// Use the fast profile: larger, many times as fast to read and write, and readable only by seqcask
+    #[arg(long, conflicts_with = "level")]
+    fast: bool,
     /// Decode the archive and compare it with the input before keeping it
     #[arg(long)]
     verify: bool,
@@ -117,6 +120,7 @@ impl Args {
     fn options(&self) -> Options {
         Options {
             level: self.level,
+            fast: self.fast,
             block_reads: self.block_reads.map(|reads| reads as usize),
             binning: self.quality_bin,
             platform: self.platform,

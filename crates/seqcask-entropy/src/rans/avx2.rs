@@ -1,4 +1,4 @@
-//! The lane coders for AVX2: a row of 32 symbols is four vectors of eight states.
+//! The lane coders for AVX2: eight states make a vector.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
@@ -54,14 +54,14 @@ impl Avx2 {
     }
 
     /// Codes `rows` last to first, fills `words` from the back, and returns how many of them are still free.
-    pub(super) fn encode_rows(
+    pub(super) fn encode_rows<const LANES: usize, const PRECISION: u32>(
         self,
         states: &mut [u32; LANES],
         rows: &[[Interval; LANES]],
         words: &mut [[u8; 2]],
     ) -> usize {
         // SAFETY: `self` exists only where the CPU has these features.
-        unsafe { encode_rows(states, rows, words) }
+        unsafe { encode_rows::<LANES, PRECISION>(states, rows, words) }
     }
 
     /// Decodes rows while a full row of words is left. Returns the numbers of rows and of words taken.
@@ -93,46 +93,55 @@ fn lane_set(mask: __m256i) -> usize {
 }
 
 #[target_feature(enable = "avx2,popcnt")]
-fn encode_rows(states: &mut [u32; LANES], rows: &[[Interval; LANES]], words: &mut [[u8; 2]]) -> usize {
+fn encode_rows<const LANES: usize, const PRECISION: u32>(
+    states: &mut [u32; LANES],
+    rows: &[[Interval; LANES]],
+    words: &mut [[u8; 2]],
+) -> usize {
     let low_half = _mm256_set1_epi32(0xffff);
-    let mut all = vectors(states);
+    let (precision, headroom) =
+        (_mm_cvtsi32_si128(PRECISION as i32), _mm_cvtsi32_si128(32 - PRECISION as i32));
+    let mut all = *states;
     let mut free = words.len();
     for row in rows.iter().rev() {
         assert!(free >= LANES, "more symbols than the encoder was made for");
-        for (state, intervals) in all.iter_mut().zip(row.as_chunks::<8>().0).rev() {
+        for (lanes, intervals) in all.as_chunks_mut::<8>().0.iter_mut().zip(row.as_chunks::<8>().0).rev() {
             // SAFETY: an interval is a `u32`, and there are eight.
-            let intervals: __m256i = unsafe { transmute(*intervals) };
+            let (state, intervals): (__m256i, __m256i) =
+                unsafe { (transmute(*lanes), transmute(*intervals)) };
             let frequency = _mm256_and_si256(intervals, low_half);
             let below = _mm256_sub_epi32(frequency, _mm256_set1_epi32(1));
-            let full = _mm256_cmpgt_epi32(_mm256_srli_epi32::<20>(*state), below);
+            let full = _mm256_cmpgt_epi32(_mm256_srl_epi32(state, headroom), below);
             let set = lane_set(full);
-            let low = _mm256_and_si256(*state, low_half);
+            let low = _mm256_and_si256(state, low_half);
             let low = _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256::<1>(low));
-            // SAFETY: a row takes at most 32 words, 8 at a time, so 8 are free before `free`.
+            // SAFETY: a row takes at most a word a lane, 8 at a time, so 8 are free before `free`.
             unsafe {
                 let shuffle = transmute::<[u8; 16], __m128i>(GATHER_WORDS[set]);
                 _mm_storeu_si128(words.as_mut_ptr().add(free - 8).cast(), _mm_shuffle_epi8(low, shuffle));
             }
             free -= set.count_ones() as usize;
-            let kept = _mm256_srlv_epi32(*state, _mm256_and_si256(full, _mm256_set1_epi32(16)));
+            let kept = _mm256_srlv_epi32(state, _mm256_and_si256(full, _mm256_set1_epi32(16)));
 
-            // The quotient is below 2^20, so in floating point it is off by at most one. The remainder shows
+            // The quotient is below 2^21, so in floating point it is off by at most one. The remainder shows
             // which way, and the result is exact.
             let scale = _mm256_div_ps(_mm256_set1_ps(2.0), _mm256_cvtepi32_ps(frequency));
             let half = _mm256_cvtepi32_ps(_mm256_srli_epi32::<1>(kept));
             let quotient = _mm256_cvttps_epi32(_mm256_mul_ps(half, scale));
             let remainder = _mm256_sub_epi32(kept, _mm256_mullo_epi32(quotient, frequency));
-            let others = _mm256_sub_epi32(_mm256_set1_epi32(4096), frequency);
+            let others = _mm256_sub_epi32(_mm256_set1_epi32(1 << PRECISION), frequency);
             let correction = _mm256_sub_epi32(
                 _mm256_and_si256(_mm256_cmpgt_epi32(remainder, below), others),
                 _mm256_and_si256(_mm256_srai_epi32::<31>(remainder), others),
             );
             let base =
-                _mm256_add_epi32(_mm256_slli_epi32::<12>(quotient), _mm256_srli_epi32::<16>(intervals));
-            *state = _mm256_add_epi32(_mm256_add_epi32(base, remainder), correction);
+                _mm256_add_epi32(_mm256_sll_epi32(quotient, precision), _mm256_srli_epi32::<16>(intervals));
+            let state = _mm256_add_epi32(_mm256_add_epi32(base, remainder), correction);
+            // SAFETY: both types are 32 bytes of plain integers.
+            *lanes = unsafe { transmute::<__m256i, [u32; 8]>(state) };
         }
     }
-    *states = integers(all);
+    *states = all;
     free
 }
 
@@ -147,10 +156,13 @@ fn decode_rows(
     let mut all = vectors(states);
     let (mut done, mut taken) = (0, 0);
     while done < rows.len() && taken + LANES <= words.len() {
-        // SAFETY: the indices are below 4096, and a slot is a `u32`.
-        let slots = all.map(|state| unsafe {
-            _mm256_i32gather_epi32::<4>(table.as_ptr().cast(), _mm256_and_si256(state, twelve_bits))
-        });
+        let mut slots = all;
+        for slot in &mut slots {
+            // SAFETY: the indices are below 4096, and a slot is a `u32`.
+            *slot = unsafe {
+                _mm256_i32gather_epi32::<4>(table.as_ptr().cast(), _mm256_and_si256(*slot, twelve_bits))
+            };
+        }
         for (state, slot) in all.iter_mut().zip(slots) {
             let high = _mm256_srli_epi32::<12>(*state);
             let product =
@@ -173,7 +185,7 @@ fn decode_rows(
 /// Eight words must be left after `taken`.
 #[inline]
 #[target_feature(enable = "avx2,popcnt")]
-unsafe fn refill(states: __m256i, words: &[[u8; 2]], taken: &mut usize) -> __m256i {
+pub(crate) unsafe fn refill(states: __m256i, words: &[[u8; 2]], taken: &mut usize) -> __m256i {
     let low = _mm256_cmpeq_epi32(_mm256_srli_epi32::<16>(states), _mm256_setzero_si256());
     let set = lane_set(low);
     // SAFETY: the caller vouches for the 16 bytes.
@@ -188,7 +200,8 @@ unsafe fn refill(states: __m256i, words: &[[u8; 2]], taken: &mut usize) -> __m25
 #[inline]
 #[target_feature(enable = "avx2")]
 fn low_bytes(lanes: [__m256i; 4]) -> [u8; LANES] {
-    let [a, b, c, d] = lanes.map(|lane| _mm256_and_si256(lane, _mm256_set1_epi32(0xff)));
+    let low = |vector: usize| _mm256_and_si256(lanes[vector], _mm256_set1_epi32(0xff));
+    let (a, b, c, d) = (low(0), low(1), low(2), low(3));
     let bytes = _mm256_packus_epi16(_mm256_packus_epi32(a, b), _mm256_packus_epi32(c, d));
     // SAFETY: both types are 32 bytes of plain integers.
     unsafe { transmute(_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))) }

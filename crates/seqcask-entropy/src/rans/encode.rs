@@ -2,7 +2,7 @@
 
 use seqcask_cpu::Level;
 
-use super::{CONTEXT_MAP_BYTES, Interval, LaneEncoder, PRECISION, TABLE_BYTES, histogram, normalise};
+use super::{CONTEXT_MAP_BYTES, Interval, LANES, LaneEncoder, PRECISION, TABLE_BYTES, histogram, normalise};
 use crate::cost;
 
 /// Symbols whose intervals are looked up together, few enough to stay in the first cache.
@@ -83,7 +83,7 @@ fn write(level: Level, src: &[u8], counts: &[[u32; 256]], out: &mut Vec<u8>) {
     // A certain symbol leaves the states as they are.
     let is_constant = !is_order1 && counts[0][usize::from(src[0])] as usize == src.len();
     let src = if is_constant { &[] } else { src };
-    let mut encoder = LaneEncoder::new(level, src.len());
+    let mut encoder = LaneEncoder::<LANES, PRECISION>::new(level, src.len());
     let mut intervals = [Interval::default(); BATCH];
     for (index, batch) in src.chunks(BATCH).enumerate().rev() {
         if let Ok(tables) = <&[_; 256]>::try_from(&tables[..]) {

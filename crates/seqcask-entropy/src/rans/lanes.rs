@@ -1,4 +1,4 @@
-//! The 32 interleaved coder states and their shared queue of words, apart from any table layout.
+//! The interleaved coder states and their shared queue of words, apart from any table layout.
 
 use seqcask_cpu::Level;
 use seqcask_io::{Cursor, Error, Result};
@@ -6,19 +6,19 @@ use seqcask_io::{Cursor, Error, Result};
 use super::PRECISION;
 
 /// The number of interleaved states. Symbol `i` belongs to state `i % LANES`.
-pub const LANES: usize = 32;
+pub(super) const LANES: usize = 32;
 
 /// States stay at or above this.
-const STATE_FLOOR: u32 = 1 << 16;
+pub(crate) const STATE_FLOOR: u32 = 1 << 16;
 
-/// A symbol's share of the 4096 slots, as the encoder needs it.
+/// A symbol's share of a table's slots, as the encoder needs it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Interval(u32);
+pub(crate) struct Interval(u32);
 
 impl Interval {
-    /// The interval of each symbol in turn, given frequencies that sum to 4096.
-    pub fn all(frequencies: &[u16]) -> impl Iterator<Item = Self> {
+    /// The interval of each symbol in turn, given their frequencies.
+    pub(crate) fn all(frequencies: &[u16]) -> impl Iterator<Item = Self> {
         frequencies.iter().scan(0, |start, &frequency| {
             let interval = Self(*start << 16 | u32::from(frequency));
             *start += u32::from(frequency);
@@ -38,19 +38,19 @@ impl Interval {
 /// One of a table's slots, as the decoder needs it: its symbol, that symbol's frequency, and its rank there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Slot(u32);
+pub(super) struct Slot(u32);
 
 impl Slot {
     /// Appends the `frequency` slots of `symbol` to `table`.
-    pub fn extend(table: &mut Vec<Self>, symbol: u8, frequency: u16) {
+    pub(crate) fn extend(table: &mut Vec<Self>, symbol: u8, frequency: u16) {
         let frequency = u32::from(frequency);
         table.extend((0..frequency).map(|rank| Self(rank << 20 | (frequency - 1) << 8 | u32::from(symbol))));
     }
 }
 
-/// Codes symbols last to first, into bytes that a [`LaneDecoder`] reads first to last.
+/// Codes symbols last to first, into bytes that are read first to last. `PRECISION` is 11 or 12.
 #[derive(Debug)]
-pub struct LaneEncoder {
+pub(crate) struct LaneEncoder<const LANES: usize, const PRECISION: u32> {
     level: Level,
     states: [u32; LANES],
     /// Filled from the back; the words so far are those from `free` on.
@@ -58,21 +58,22 @@ pub struct LaneEncoder {
     free: usize,
 }
 
-impl LaneEncoder {
+impl<const LANES: usize, const PRECISION: u32> LaneEncoder<LANES, PRECISION> {
     /// An encoder for at most `symbols` symbols.
-    pub fn new(level: Level, symbols: usize) -> Self {
+    pub(crate) fn new(level: Level, symbols: usize) -> Self {
         // A symbol costs at most 12 bits, and a vector store may spill a row before the last word.
         let free = symbols - symbols / 5 + 2 * LANES;
         Self { level, states: [STATE_FLOOR; LANES], words: vec![[0; 2]; free], free }
     }
 
     /// Codes `intervals` ahead of all that was put before. Only the first call may end in a partial row.
-    pub fn put_in_front(&mut self, intervals: &[Interval]) {
+    pub(crate) fn put_in_front(&mut self, intervals: &[Interval]) {
         let (rows, partial_row) = intervals.as_chunks::<LANES>();
         self.put_row(partial_row);
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = super::avx2::Avx2::new(self.level) {
-            self.free = avx2.encode_rows(&mut self.states, rows, &mut self.words[..self.free]);
+            self.free =
+                avx2.encode_rows::<LANES, PRECISION>(&mut self.states, rows, &mut self.words[..self.free]);
             return;
         }
         rows.iter().rev().for_each(|row| self.put_row(row));
@@ -91,7 +92,7 @@ impl LaneEncoder {
     }
 
     /// Appends the states, then the words.
-    pub fn finish(self, out: &mut Vec<u8>) {
+    pub(crate) fn finish(self, out: &mut Vec<u8>) {
         out.extend(self.states.iter().flat_map(|state| state.to_le_bytes()));
         out.extend_from_slice(self.words[self.free..].as_flattened());
     }
@@ -99,7 +100,7 @@ impl LaneEncoder {
 
 /// Reads what a [`LaneEncoder`] wrote.
 #[derive(Debug)]
-pub struct LaneDecoder<'a> {
+pub(super) struct LaneDecoder<'a> {
     level: Level,
     pub(super) states: [u32; LANES],
     words: &'a [[u8; 2]],
@@ -109,7 +110,7 @@ pub struct LaneDecoder<'a> {
 
 impl<'a> LaneDecoder<'a> {
     /// Takes the states from the start of `src`, and the rest as words.
-    pub fn new(level: Level, src: &'a [u8]) -> Result<Self> {
+    pub(crate) fn new(level: Level, src: &'a [u8]) -> Result<Self> {
         let mut cursor = Cursor::new(src);
         let mut states = [0; LANES];
         for state in &mut states {
@@ -119,7 +120,7 @@ impl<'a> LaneDecoder<'a> {
     }
 
     /// Fills `out` with symbols of one table. Only the last call may end in a partial row.
-    pub fn take(&mut self, table: &[Slot; 1 << PRECISION], out: &mut [u8]) {
+    pub(crate) fn take(&mut self, table: &[Slot; 1 << PRECISION], out: &mut [u8]) {
         let mut done = 0;
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = super::avx2::Avx2::new(self.level) {
@@ -146,7 +147,7 @@ impl<'a> LaneDecoder<'a> {
     }
 
     /// Fails if the symbols taken so far needed more words than there are.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if self.taken > self.words.len() {
             return Err(Error::corrupt("a rANS stream ends early"));
         }

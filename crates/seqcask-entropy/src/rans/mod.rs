@@ -10,7 +10,7 @@
 //! ```
 
 #[cfg(target_arch = "x86_64")]
-mod avx2;
+pub(crate) mod avx2;
 mod decode;
 mod encode;
 mod lanes;
@@ -20,8 +20,10 @@ mod tests;
 
 pub use decode::decode;
 pub use encode::{Order, encode, encode_with_order};
-pub use lanes::{Interval, LANES, LaneDecoder, LaneEncoder, Slot};
-pub use table::{histogram, normalise};
+pub(crate) use lanes::{Interval, LaneEncoder, STATE_FLOOR};
+use lanes::{LANES, LaneDecoder, Slot};
+pub use table::histogram;
+pub(crate) use table::normalise;
 
 /// Frequencies of a byte stream sum to `1 << PRECISION`.
 const PRECISION: u32 = 12;

@@ -23,7 +23,7 @@ pub fn histogram(bytes: &[u8]) -> [u32; 256] {
 /// # Panics
 ///
 /// If more than `1 << precision` symbols occur.
-pub fn normalise(counts: &[u32], precision: u32, frequencies: &mut [u16]) {
+pub(crate) fn normalise(counts: &[u32], precision: u32, frequencies: &mut [u16]) {
     let total = counts.iter().map(|&count| u64::from(count)).sum::<u64>().max(1);
     let mut missing = 1i32 << precision;
     for (frequency, &count) in frequencies.iter_mut().zip(counts) {

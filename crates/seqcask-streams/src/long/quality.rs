@@ -1,6 +1,7 @@
 //! Chooses a block's quality mode, and fits the mixer's quantiser to it.
 
 use rayon::prelude::*;
+use seqcask_entropy::cost::classify;
 use seqcask_entropy::rans::histogram;
 use seqcask_io::Result;
 use seqcask_overlap::Accuracy;
@@ -12,15 +13,12 @@ use crate::quality::{self, Binning, Header};
 /// Into how many classes the last three qualities are sorted, the latest first.
 type Classes = [u64; 3];
 
-/// The mixer learns slowly, so it does best with few contexts until a block is large. Each row is for blocks
-/// below its number of bases, and has the classes that suit accurate reads first.
-const CLASSES_BY_SIZE: [(usize, [Classes; 3]); 3] = [
-    (1 << 23, [[4, 2, 2], [8, 2, 2], [64, 1, 1]]),
-    (1 << 25, [[8, 2, 2], [16, 4, 2], [64, 2, 1]]),
-    (usize::MAX, [[12, 4, 2], [24, 4, 4], [64, 4, 2]]),
-];
+/// The mixer learns slowly, so it does best with few contexts until a block is large. In each list, the classes that
+/// suit accurate reads come first.
+const SMALL_BLOCK_CLASSES: [Classes; 3] = [[4, 2, 2], [8, 2, 2], [64, 1, 1]];
+const LARGE_BLOCK_CLASSES: [Classes; 3] = [[8, 2, 2], [16, 4, 2], [64, 2, 1]];
 
-/// Quantisers are compared on at most about this many bases.
+/// Quantisers are compared on at most about this many bases, and a block with more counts as large.
 const TRIAL_BASES: usize = 1 << 23;
 
 /// A block of this many bases is cut into [`SEGMENTS`], so that several threads can share it.
@@ -51,7 +49,7 @@ impl Block<'_> {
         let counts: Vec<_> =
             header.alphabet.iter().map(|&quality| u64::from(counts[usize::from(quality)])).collect();
         let total = self.bases.len();
-        let candidates = CLASSES_BY_SIZE[CLASSES_BY_SIZE.partition_point(|&(below, _)| below <= total)].1;
+        let candidates = if total < TRIAL_BASES { SMALL_BLOCK_CLASSES } else { LARGE_BLOCK_CLASSES };
         let coded = |block: &Block<'_>, classes: Classes, segments: usize| {
             let mut out = Vec::new();
             mixer::encode(
@@ -93,18 +91,4 @@ impl Block<'_> {
 fn table(counts: &[u64], classes: Classes) -> Vec<u8> {
     let [first, second, third] = classes.map(|classes| classify(counts, classes));
     (0..counts.len()).flat_map(|symbol| [first[symbol], second[symbol] << 3 | third[symbol]]).collect()
-}
-
-/// The class of each symbol, such that neighbours share one and each class is about as common as the others.
-fn classify(counts: &[u64], classes: u64) -> Vec<u8> {
-    let (mut class, mut filled, mut left) = (0, 0, counts.iter().sum::<u64>());
-    let mut classified = vec![0; counts.len()];
-    // From the top, where one symbol may be most of the block and must not set the share of the others.
-    for (slot, &count) in classified.iter_mut().zip(counts).rev() {
-        if filled > 0 && class + 1 < classes && (2 * filled + count) * (classes - class) > 2 * left {
-            (class, left, filled) = (class + 1, left - filled, 0);
-        }
-        (*slot, filled) = (class as u8, filled + count);
-    }
-    classified
 }

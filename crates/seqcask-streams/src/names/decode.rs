@@ -3,7 +3,7 @@
 use seqcask_entropy::rans;
 use seqcask_io::{Cursor, Error, Result};
 
-use super::{COLUMNS, COPY, NUMBER, STEP, TEXT, VERSION, expansion_limit};
+use super::{COLUMNS, COPY, NUMBER, STEP, TEXT, VERSION, decimal, expansion_limit};
 use crate::varint::unzigzag;
 
 /// Tokens up to this long are copied as one vector, spilling into room that later tokens overwrite.
@@ -240,30 +240,10 @@ impl Builder<'_> {
             self.text[self.end..self.end + zeros].fill(b'0');
             self.end += zeros;
         }
-        if value < 100_000_000 {
-            let digits = eight_digits(value);
-            let padding = (digits | 1 << 56).trailing_zeros() as usize / 8;
-            let ascii = (digits | 0x3030_3030_3030_3030) >> (8 * padding);
-            self.text[self.end..self.end + 8].copy_from_slice(&ascii.to_le_bytes());
-            self.end += 8 - padding;
-        } else if value <= i64::MAX as u64 {
-            let mut buffer = itoa::Buffer::new();
-            let digits = buffer.format(value).as_bytes();
-            self.text[self.end..self.end + digits.len()].copy_from_slice(digits);
-            self.end += digits.len();
-        } else {
+        if value > i64::MAX as u64 {
             return Err(corrupt("has a number out of range"));
         }
+        self.end += decimal::write(value, self.text[self.end..].first_chunk_mut().expect("room was made"));
         Ok(value)
     }
-}
-
-/// The decimal digits of a value below 10^8, one a byte, the most significant in the lowest byte.
-#[inline]
-fn eight_digits(value: u64) -> u64 {
-    let quads = (value / 10_000) | (value % 10_000) << 32;
-    let hundreds = ((quads * 10_486) >> 20) & 0x0000_007f_0000_007f;
-    let pairs = hundreds | (quads - 100 * hundreds) << 16;
-    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
-    tens | (pairs - 10 * tens) << 8
 }

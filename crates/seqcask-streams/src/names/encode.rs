@@ -1,9 +1,9 @@
-//! Cuts names by their layout and writes the stream.
+//! Turns tokens into operations, and writes the stream.
 
 use seqcask_entropy::rans;
 
-use super::layout::{self, Field, Word};
-use super::{COLUMNS, COPY, NUMBER, STEP, TEXT, VERSION, cut, expansion_limit};
+use super::split::{Number, Sink, same, split};
+use super::{COLUMNS, COPY, NUMBER, STEP, TEXT, VERSION, expansion_limit};
 use crate::varint::{put_blob, put_varint, zigzag};
 
 /// Appends the names stream of a block. `text` holds the names end to end, and `lengths` their lengths.
@@ -12,17 +12,10 @@ use crate::varint::{put_blob, put_varint, zigzag};
 ///
 /// If the lengths sum to more than `text` holds.
 pub fn encode(text: &[u8], lengths: &[u32], out: &mut Vec<u8>) {
-    let names = lengths.iter().scan(text, |rest, &length| rest.split_off(..length as usize));
-    let words = layout::learn(names.clone(), lengths.len());
     let mut tokens =
         Tokens { columns: std::array::from_fn(|_| Column::default()), shared: Shared::default() };
-    let mut count = 0;
-    for name in names {
-        tokens.push_name(&words, count, name);
-        count += 1;
-    }
-    assert_eq!(count, lengths.len(), "the lengths exceed the text");
-    tokens.write(count, out);
+    split(text, lengths, &mut tokens);
+    tokens.write(lengths.len(), out);
 }
 
 /// The parts that all columns write to, name by name.
@@ -40,51 +33,11 @@ struct Column<'a> {
     /// The token above; none if the last name did not reach this column.
     above: Option<&'a [u8]>,
     value_above: Option<u64>,
-    /// What followed the token above, if that was text.
-    follower_above: Follower,
     operation: u8,
     run: u64,
     run_operations: Vec<u8>,
     run_lengths: Vec<u8>,
     steps: Vec<u64>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Follower {
-    #[default]
-    WordEnd,
-    Digit,
-    Other,
-}
-
-impl Follower {
-    #[inline]
-    fn at(name: &[u8], at: usize) -> Self {
-        match name.get(at) {
-            Some(byte) if byte.is_ascii_digit() => Self::Digit,
-            Some(&byte) if !cut::is_separator(byte) => Self::Other,
-            _ => Self::WordEnd,
-        }
-    }
-}
-
-/// Equality without the call to `memcmp`, which costs more than comparing a short token.
-#[inline]
-fn same(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len()
-        && match a.len() {
-            0 => true,
-            length @ 1..4 => a[0] == b[0] && a[length / 2] == b[length / 2] && a[length - 1] == b[length - 1],
-            4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
-            8..16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
-            16..32 => a.first_chunk::<16>() == b.first_chunk() && a.last_chunk::<16>() == b.last_chunk(),
-            _ => a == b,
-        }
-}
-
-#[inline]
-fn has_at(name: &[u8], at: usize, part: &[u8]) -> bool {
-    name.get(at..at + part.len()).is_some_and(|found| same(found, part))
 }
 
 impl<'a> Column<'a> {
@@ -105,17 +58,7 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// Where the token above ends if it stands again at `start`, followed by the same kind of byte.
-    #[inline]
-    fn repeat_end(&self, name: &[u8], start: usize) -> Option<usize> {
-        let above = self.above.filter(|above| !above.is_empty() && has_at(name, start, above))?;
-        let end = start + above.len();
-        (Follower::at(name, end) == self.follower_above).then_some(end)
-    }
-
-    fn push_text(&mut self, name: &'a [u8], start: usize, end: usize, shared: &mut Shared) {
-        let token = &name[start..end];
-        self.follower_above = Follower::at(name, end);
+    fn push_text(&mut self, token: &'a [u8], shared: &mut Shared) {
         if self.above.is_some_and(|above| same(above, token)) {
             return self.push(COPY);
         }
@@ -128,10 +71,7 @@ impl<'a> Column<'a> {
     #[inline]
     fn push_number(
         &mut self,
-        digits: &'a [u8],
-        value: u64,
-        is_stepped: bool,
-        may_copy: bool,
+        Number { digits, value, is_stepped, may_copy }: Number<'a>,
         shared: &mut Shared,
     ) {
         if may_copy && self.value_above == Some(value) && self.above.map(<[u8]>::len) == Some(digits.len()) {
@@ -156,60 +96,34 @@ struct Tokens<'a> {
     shared: Shared,
 }
 
-impl<'a> Tokens<'a> {
-    fn push_name(&mut self, words: &[Word<'_>], row: usize, name: &'a [u8]) {
-        let shared = &mut self.shared;
-        let is_multiple = [true, true, row.is_multiple_of(2), row.is_multiple_of(3), row.is_multiple_of(4)];
-        // Bytes from `start` to `at` fitted no field, and join the next text.
-        let (mut start, mut at, mut used) = (0, 0, 0);
-        for (index, word) in words.iter().enumerate() {
-            let columns = &mut self.columns[used..used + word.fields.len()];
-            used += columns.len();
-            if index > 0 && !find_word(&words[index..], name, &mut at) {
-                columns.iter_mut().for_each(|column| column.push_text(name, at, at, shared));
-                continue;
-            }
-            at += word.key.len();
-            for (field, column) in word.fields.iter().zip(columns) {
-                match field {
-                    Field::Text { atoms, is_steady } => {
-                        if let Some(end) =
-                            column.repeat_end(name, start).filter(|&end| *is_steady && end >= at)
-                        {
-                            column.push(COPY);
-                            at = end;
-                        } else {
-                            at = atoms.clone().fold(at, |at, atom| cut::atom_end(name, at, atom));
-                            column.push_text(name, start, at, shared);
-                        }
-                    }
-                    Field::Rest => {
-                        at = cut::word_end(name, at);
-                        column.push_text(name, start, at, shared);
-                    }
-                    Field::Number { is_stepped, stride } => {
-                        let value;
-                        (at, value) = cut::number(name, start);
-                        if at == start {
-                            column.push_text(name, at, at, shared);
-                        } else {
-                            let may_copy = !stride.is_some_and(|stride| is_multiple[stride]);
-                            column.push_number(&name[start..at], value, *is_stepped, may_copy, shared);
-                        }
-                    }
-                }
-                start = at;
-            }
-        }
-        if start < name.len() {
-            self.columns[used].push_text(name, start, name.len(), shared);
-            used += 1;
-        } else {
-            self.columns[used].above = None;
-        }
-        shared.token_counts.push(used as u8);
+impl<'a> Sink<'a> for Tokens<'a> {
+    #[inline]
+    fn repeat(&mut self, column: usize) {
+        self.columns[column].push(COPY);
     }
 
+    #[inline]
+    fn text(&mut self, column: usize, text: &'a [u8]) {
+        self.columns[column].push_text(text, &mut self.shared);
+    }
+
+    #[inline]
+    fn number(&mut self, column: usize, number: Number<'a>) {
+        self.columns[column].push_number(number, &mut self.shared);
+    }
+
+    #[inline]
+    fn end(&mut self, column: usize, rest: &'a [u8]) {
+        if rest.is_empty() {
+            self.columns[column].above = None;
+        } else {
+            self.text(column, rest);
+        }
+        self.shared.token_counts.push(column as u8 + u8::from(!rest.is_empty()));
+    }
+}
+
+impl Tokens<'_> {
     fn write(mut self, count: usize, out: &mut Vec<u8>) {
         let start = out.len();
         out.push(VERSION);
@@ -245,25 +159,6 @@ impl<'a> Tokens<'a> {
         }
         while expansion_limit(out.len() - start) < largest {
             out.push(0);
-        }
-    }
-}
-
-/// Moves `at` past words that the layout does not expect, and tells whether the first of `words` starts there.
-#[inline]
-fn find_word(words: &[Word<'_>], name: &[u8], at: &mut usize) -> bool {
-    loop {
-        *at = cut::word_end(name, *at);
-        if *at == name.len() {
-            return false;
-        }
-        // A bare separator stands for words that have no key.
-        let is_here = |word: &Word<'_>| {
-            has_at(name, *at, word.key) && (word.key.len() > 1 || cut::key(&name[*at..]).len() == 1)
-        };
-        match words.iter().position(is_here) {
-            Some(ahead) => return ahead == 0,
-            None => *at += 1,
         }
     }
 }

@@ -12,9 +12,11 @@
 //! ```
 
 mod cut;
+pub(crate) mod decimal;
 mod decode;
 mod encode;
 mod layout;
+pub(crate) mod split;
 #[cfg(test)]
 mod tests;
 

@@ -65,7 +65,7 @@ impl Header {
 }
 
 /// The bytes that occur, ascending.
-fn distinct_bytes(bytes: &[u8]) -> Vec<u8> {
+pub(crate) fn distinct_bytes(bytes: &[u8]) -> Vec<u8> {
     let mut seen = [false; 256];
     bytes.iter().for_each(|&byte| seen[usize::from(byte)] = true);
     (0..=u8::MAX).filter(|&byte| seen[usize::from(byte)]).collect()

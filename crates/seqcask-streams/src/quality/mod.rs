@@ -23,3 +23,4 @@ pub(crate) use decode::Companion;
 pub use decode::Stream;
 pub use encode::encode;
 pub use header::Header;
+pub(crate) use header::distinct_bytes;

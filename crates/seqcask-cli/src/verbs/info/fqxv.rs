@@ -21,6 +21,7 @@ pub(super) fn describe(source: Arc<dyn Source>, with_statistics: bool) -> Result
         "bytes": archive.size(),
         "version": format!("1.{}", header.minor_version),
         "layout": layout,
+        "profile": if header.is_fast() { "fast, which needs seqcask" } else { "default" },
         "read_order": order,
         "platform": header.platform.name(),
         "reads": reads,
