@@ -171,18 +171,17 @@ impl ReadsWriter {
         let mut bytes = Vec::new();
         let fields = COLUMNS.iter().map(|(field, _)| field.clone()).collect();
         let mut framing = Framing::begin(schema::schema(info, fields), &mut bytes);
-        if self.columns[0].rows() > 0 {
-            for (id, dictionary) in (0..).zip([&self.pore_types, &self.end_reasons, &self.run_ids]) {
-                framing.add_dictionary(encode_dictionary(id, &dictionary.values(), &mut bytes));
-            }
-            for &(offset, size) in &self.spooled {
-                out.append(&bytes)?;
-                bytes.resize(size.total() as usize, 0);
-                self.spool.load(offset, &mut bytes).in_file(self.folder.display())?;
-                framing.add_batch(size);
-            }
-            framing.add_batch(encode_batch(&self.columns, &mut bytes));
+        for (id, dictionary) in (0..).zip([&self.pore_types, &self.end_reasons, &self.run_ids]) {
+            framing.add_dictionary(encode_dictionary(id, &dictionary.values(), &mut bytes));
         }
+        for &(offset, size) in &self.spooled {
+            out.append(&bytes)?;
+            bytes.resize(size.total() as usize, 0);
+            self.spool.load(offset, &mut bytes).in_file(self.folder.display())?;
+            framing.add_batch(size);
+        }
+        // Even if it is empty: the official reader crashes on a table with no batch.
+        framing.add_batch(encode_batch(&self.columns, &mut bytes));
         framing.finish(&mut bytes);
         out.append(&bytes)
     }
