@@ -1,8 +1,10 @@
 //! One read's groups and attributes, as a read of the common model.
 
+use std::sync::{Arc, LazyLock};
+
 use hdf5_pure::{Datatype, Group};
 use seqcask_io::Result;
-use seqcask_model::{Calibration, EndReason, Read, ReadId, Scaling};
+use seqcask_model::{Calibration, EndReason, Read, ReadId, RunInfo, Scaling};
 
 use crate::attributes::{Attributes, optional};
 use crate::guard::damaged;
@@ -18,10 +20,11 @@ pub(crate) struct Described {
 }
 
 /// `None` if the read has no raw signal. `id` is improved as soon as the read's own attribute is known.
+/// Without `runs`, only the id and the signal are looked at.
 pub(crate) fn describe(
     home: &Home,
     layout: Layout,
-    runs: &Runs,
+    runs: Option<&Runs>,
     id: &mut ReadId,
 ) -> Result<Option<Described>> {
     let group = home.group.clone()?;
@@ -39,6 +42,15 @@ pub(crate) fn describe(
     }
     let Some(dataset) = optional(raw_group.dataset("Signal"))? else { return Ok(None) };
     let stored = Stored::of(&dataset)?;
+    let Some(runs) = runs else {
+        static NO_RUN: LazyLock<Arc<RunInfo>> = LazyLock::new(Arc::default);
+        let read = Read::new(id.clone(), NO_RUN.clone(), Calibration { offset: f32::NAN, scale: f32::NAN });
+        return Ok(Some(Described {
+            read: Read { num_samples: stored.samples, ..read },
+            stored,
+            doubts: Vec::new(),
+        }));
+    };
 
     let own = Attributes::of(group.as_ref().filter(|_| layout == Layout::MultiRead))?;
     let channel = Attributes::of(child("channel_id")?.as_ref())?;

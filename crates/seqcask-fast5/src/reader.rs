@@ -37,11 +37,20 @@ impl Reader {
 
     /// Opens any source.
     pub fn new(source: Arc<dyn Source>) -> Result<Self> {
+        Self::load(source, Some(&Runs::default()))
+    }
+
+    /// Opens a source in half the time, for its reads' ids and raw samples alone. All their other fields are unknown.
+    pub fn samples_only(source: Arc<dyn Source>) -> Result<Self> {
+        Self::load(source, None)
+    }
+
+    fn load(source: Arc<dyn Source>, runs: Option<&Runs>) -> Result<Self> {
         Format::detect(&*source, &[Format::Fast5])?;
-        let (outline, runs) = (Outline::read(&source).in_file(source.name())?, Runs::default());
+        let outline = Outline::read(&source).in_file(source.name())?;
         let look_at = |home: &Home| {
             let mut id = ReadId::from(&*home.name);
-            let described = guarded(READ_BUDGET, || describe(home, outline.layout, &runs, &mut id));
+            let described = guarded(READ_BUDGET, || describe(home, outline.layout, runs, &mut id));
             let described = described.and_then(|found| match &found {
                 Some(found) if found.stored.chunks.iter().any(|chunk| chunk.bytes.end > source.size()) => {
                     Err(Error::corrupt(

@@ -72,7 +72,13 @@ impl Destination {
         let existing = path.metadata().ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             let file = OpenOptions::new().write(true).open(path)?;
-            return Ok(StagedFile { path: path.into(), file: Some(file), stage: None, written: 0 });
+            return Ok(StagedFile {
+                path: path.into(),
+                file: Some(file),
+                stage: None,
+                written: 0,
+                is_bulk: false,
+            });
         }
         // A link stays a link: what it points at is replaced.
         let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
@@ -86,7 +92,7 @@ impl Destination {
         unfinished.insert(hidden.to_path_buf());
         let listing = Listing(hidden.to_path_buf());
         let stage = Stage { hidden, target, folder, overwrite: self.overwrite, _listing: listing };
-        Ok(StagedFile { path: path.into(), file: Some(file), stage: Some(stage), written: 0 })
+        Ok(StagedFile { path: path.into(), file: Some(file), stage: Some(stage), written: 0, is_bulk: false })
     }
 }
 
@@ -101,6 +107,7 @@ pub struct StagedFile {
     file: Option<File>,
     stage: Option<Stage>,
     written: u64,
+    is_bulk: bool,
 }
 
 #[derive(Debug)]
@@ -128,6 +135,12 @@ impl StagedFile {
         if self.stage.is_some() {
             self.file = None;
         }
+    }
+
+    /// Lets the kernel reuse the file's pages once they are on the disk. Fresh pages cost more than the copy into
+    /// them, and a huge output would only push everything else out of the cache.
+    pub fn spare_page_cache(&mut self) {
+        self.is_bulk = true;
     }
 
     /// Overwrites bytes that have been written. A pipe cannot do that.
@@ -184,12 +197,18 @@ impl StagedFile {
 
 impl Write for StagedFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        const STRETCH: u64 = 16 << 20;
+        const STRETCH: u64 = 4 << 20;
+        const MOST_UNSYNCED: u64 = 64 << 20;
         let count = self.with_file(|file| file.write(bytes))?;
-        let (before, after) = (self.written / STRETCH, (self.written + count as u64) / STRETCH);
-        self.written += count as u64;
-        if let Some(file) = self.file.as_ref().filter(|_| before < after) {
-            start_writeback(file, before * STRETCH..after * STRETCH);
+        let (before, after) = (self.written, self.written + count as u64);
+        self.written = after;
+        let reaches = |step: u64| before / step < after / step;
+        if self.is_bulk && self.stage.is_some() && reaches(MOST_UNSYNCED) {
+            self.with_file(|file| file.sync_data())?;
+        }
+        if let Some(file) = self.file.as_ref().filter(|_| reaches(STRETCH)) {
+            let start = if self.is_bulk { 0 } else { before - before % STRETCH };
+            start_writeback(file, start..after - after % STRETCH);
         }
         Ok(count)
     }
@@ -199,7 +218,8 @@ impl Write for StagedFile {
     }
 }
 
-/// Sets the disk to work now, which leaves little for the final sync to wait for. It is only a hint.
+/// Sets the disk to work now, which leaves little for the final sync to wait for, and frees the pages that
+/// are on it already. It is only a hint.
 fn start_writeback(_file: &File, _range: std::ops::Range<u64>) {
     #[cfg(target_os = "linux")]
     let _ = rustix::fs::fadvise(

@@ -16,6 +16,7 @@ const KEPT_OPEN: usize = 16;
 pub struct Dataset {
     paths: Arc<[PathBuf]>,
     connect: Arc<Connect>,
+    samples_only: bool,
     recent: Arc<[Mutex<Option<(usize, File)>>; KEPT_OPEN]>,
 }
 
@@ -35,14 +36,21 @@ impl Dataset {
         paths: impl Into<Arc<[PathBuf]>>,
         connect: impl Fn(&Path) -> Result<Arc<dyn Source>> + Send + Sync + 'static,
     ) -> Self {
-        Self { paths: paths.into(), connect: Arc::new(connect), recent: Arc::default() }
+        Self { paths: paths.into(), connect: Arc::new(connect), samples_only: false, recent: Arc::default() }
     }
 
     /// Some of the files, by index.
     #[must_use]
     pub fn part(&self, indices: impl IntoIterator<Item = usize>) -> Self {
         let paths = indices.into_iter().map(|index| self.paths[index].clone()).collect();
-        Self { paths, connect: self.connect.clone(), recent: Arc::default() }
+        Self { paths, recent: Arc::default(), ..self.clone() }
+    }
+
+    /// The same files, for work that needs only ids and raw samples. FAST5 then opens in half the time, and leaves
+    /// its reads' other fields unknown.
+    #[must_use]
+    pub fn samples_only(&self) -> Self {
+        Self { samples_only: true, recent: Arc::default(), ..self.clone() }
     }
 
     /// The files.
@@ -59,7 +67,7 @@ impl Dataset {
         if let Some((_, file)) = slot().as_ref().filter(|(kept, _)| *kept == index) {
             return Ok(file.clone());
         }
-        let file = File::new((self.connect)(&self.paths[index])?)?;
+        let file = File::load((self.connect)(&self.paths[index])?, self.samples_only)?;
         *slot() = Some((index, file.clone()));
         Ok(file)
     }

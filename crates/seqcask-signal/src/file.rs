@@ -33,8 +33,13 @@ impl File {
 
     /// Opens any source.
     pub fn new(source: Arc<dyn Source>) -> Result<Self> {
+        Self::load(source, false)
+    }
+
+    pub(crate) fn load(source: Arc<dyn Source>, samples_only: bool) -> Result<Self> {
         match Format::detect(&*source, &Format::SIGNAL)? {
             Format::Pod5 => pod5::Reader::new(source).map(Self::Pod5),
+            _ if samples_only => fast5::Reader::samples_only(source).map(Self::Fast5),
             _ => fast5::Reader::new(source).map(Self::Fast5),
         }
     }

@@ -55,6 +55,7 @@ impl Args {
             Some(Format::Npy) => SampleFormat::Npy,
         };
         let dataset = self.inputs.dataset()?;
+        let dataset = if self.pa { dataset } else { dataset.samples_only() };
         let mut sink = self.output.open(dataset.paths().iter().chain(&self.ids))?;
         if sink.is_terminal() && format != SampleFormat::Tsv {
             return Ok(console.usage("this output is binary: give -o, or send it to a pipe"));

@@ -148,13 +148,19 @@ impl<'a> Columns<'a> {
 /// A null or absent count is 0.
 #[inline(always)]
 fn count<T: Default + TryFrom<i64> + TryFrom<u64>>(column: Option<Array>, row: usize) -> Result<T> {
-    column.filter(|column| !column.is_null(row)).map_or(Ok(T::default()), |column| column.integer(row))
+    match column {
+        Some(column) if !column.is_null(row) => column.integer(row),
+        _ => Ok(T::default()),
+    }
 }
 
 /// A null or absent float is NaN.
 #[inline(always)]
 fn float(column: Option<Array>, row: usize) -> Result<f32> {
-    column.filter(|column| !column.is_null(row)).map_or(Ok(f32::NAN), |column| Ok(column.float(row)? as f32))
+    match column {
+        Some(column) if !column.is_null(row) => Ok(column.float(row)? as f32),
+        _ => Ok(f32::NAN),
+    }
 }
 
 #[inline(always)]

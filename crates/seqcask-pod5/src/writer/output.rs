@@ -18,6 +18,7 @@ pub(super) struct Output {
 
 impl Output {
     pub(super) fn new(mut file: StagedFile, outputs: usize) -> Self {
+        file.spare_page_cache();
         let keeps_open = outputs <= MOST_OPEN;
         if !keeps_open {
             file.park();

@@ -46,7 +46,7 @@ impl RoutesBuilder {
 
     /// The routes.
     pub fn finish(mut self) -> Routes {
-        self.routes.pairs.sort_unstable();
+        self.routes.pairs.sort_unstable_by_key(|pair| (u128::from_be_bytes(pair.0), pair.1));
         self.routes.pairs.dedup();
         self.routes
     }
@@ -195,8 +195,8 @@ impl Routes {
     }
 
     pub(crate) fn outputs_of(&self, id: &ReadId) -> impl Iterator<Item = usize> {
-        let uuid = id.uuid();
-        let from = &self.pairs[self.pairs.partition_point(|pair| Some(pair.0) < uuid)..];
+        let (uuid, number) = (id.uuid(), id.uuid().map_or(0, u128::from_be_bytes));
+        let from = &self.pairs[self.pairs.partition_point(|pair| u128::from_be_bytes(pair.0) < number)..];
         from.iter().take_while(move |pair| Some(pair.0) == uuid).map(|pair| pair.1 as usize)
     }
 
