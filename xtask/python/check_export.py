@@ -25,7 +25,8 @@ def exports(*arguments: str) -> Iterator[Any]:
         yield table
         yield pa.ipc.open_file(arrow).read_all()
         yield pa.table(duckdb.read_parquet(parquet))
-        yield pa.table(duckdb.read_csv(text, header=True, all_varchar=True)).cast(table.schema)
+        nullable = pa.schema(field.with_nullable(True) for field in table.schema)
+        yield pa.table(duckdb.read_csv(text, header=True, all_varchar=True)).cast(nullable)
 
 
 def compare(tables: Iterator[Any], expected: dict[str, Any]) -> None:

@@ -1,11 +1,13 @@
 //! Benchmarks. Each group makes its inputs under `target/bench` once, then prints a Markdown table.
 
+mod export;
 mod fast;
 mod fast5;
 mod long_reads;
 mod measure;
 mod pod5_read;
 mod pod5_write;
+mod remote;
 mod short_reads;
 mod vbz;
 
@@ -43,6 +45,9 @@ enum Group {
     ShortReads,
     ShortSimulated,
     ShortScaling,
+    Export,
+    Calls,
+    Remote,
 }
 
 /// What every group needs.
@@ -69,6 +74,9 @@ impl Args {
         };
         for group in if self.groups.is_empty() { Group::value_variants() } else { &self.groups } {
             match group {
+                Group::Export => export::run(&bench)?,
+                Group::Calls => export::run_calls(&bench)?,
+                Group::Remote => remote::run(&bench)?,
                 Group::ShortReads => short_reads::run_real(&bench)?,
                 Group::ShortSimulated => short_reads::run_simulated(&bench)?,
                 Group::ShortScaling => short_reads::run_scaling(&bench)?,

@@ -1,5 +1,6 @@
 //! Checks against real files. Each check prints a line, and any failure fails the task.
 
+mod export;
 mod fast5_oracle;
 mod fqxv;
 mod long_reads;
@@ -32,6 +33,7 @@ impl Args {
         signal::check(&corpus, &mut tally)?;
         fqxv::check(&corpus, &mut tally)?;
         if self.oracle {
+            export::check_with_oracle(&corpus, &mut tally)?;
             fqxv::check_with_oracle(&corpus, &mut tally)?;
             signal_oracle::check(&corpus, &mut tally)?;
             pod5_writing::check(&corpus, &mut tally)?;

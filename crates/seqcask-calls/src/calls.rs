@@ -1,14 +1,15 @@
 use std::io::{BufReader, Cursor, Read};
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use seqcask_fastq::{Batch, Input};
 use seqcask_fqxv::{Archive, Columns};
 use seqcask_io::{Context, Error, Format, Result};
-use seqcask_signal::{IdList, ReadId};
+use seqcask_signal::{IdList, ReadId, Routes, RoutesBuilder, escape_for_path};
 
 use crate::collect::Collector;
 use crate::text::{SamLine, add_header, read_fasta, read_sam};
-use crate::{Alignments, Counts, Query, bam};
+use crate::{Alignments, Counts, Query, Tag, bam};
 
 /// Enough for the first six columns of SAM, even with the CIGAR of a very long read.
 const START_SIZE: u64 = 1 << 20;
@@ -83,6 +84,18 @@ impl Calls {
         let mut collector = Collector::new(query.group_by);
         archive.scan(&Columns::NAMES.into(), |batch| add_batch(batch, &mut collector))?;
         collector.finish().in_file(archive.name())
+    }
+
+    /// Sends each read to a file named as `BC-barcode01.pod5` is, for each of its [`Calls::groups`].
+    pub fn routes(&self, tag: Tag) -> Result<Routes> {
+        let (mut routes, mut names) = (RoutesBuilder::default(), HashMap::default());
+        for (id, group) in &self.groups {
+            routes.add(
+                id,
+                names.entry(group).or_insert_with(|| format!("{tag}-{}.pod5", escape_for_path(group))),
+            )?;
+        }
+        Ok(routes.finish())
     }
 
     fn read_input(mut input: Input, query: &Query) -> Result<Self> {

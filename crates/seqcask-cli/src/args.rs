@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use seqcask::io::{Destination, collect_inputs};
-use seqcask::signal::{Dataset, ReadId};
+use seqcask::signal::Dataset;
 use seqcask::{Format, Result};
 
-use crate::console::Console;
 use crate::sink::Sink;
 
 #[derive(Args)]
@@ -73,9 +72,4 @@ impl Output {
     pub(crate) fn open<P: AsRef<Path>>(&self, inputs: impl IntoIterator<Item = P>) -> Result<Sink> {
         Sink::open(self.output.as_deref(), &self.force.destination(inputs))
     }
-}
-
-/// The ids that a list or a file of base calls names, once its notices are printed.
-pub(crate) fn read_ids(path: &Path, console: &Console) -> Result<Vec<ReadId>> {
-    Ok(crate::picks::Alignments::default().read(path, None, console)?.ids)
 }

@@ -1,9 +1,12 @@
 use std::cell::RefCell;
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
 use seqcask::io::Printable;
+use seqcask::remote::{as_url, public_name};
 
 use crate::Status;
 
@@ -12,11 +15,19 @@ pub(crate) struct Console {
     quiet: bool,
     verbose: bool,
     bar: RefCell<WeakProgressBar>,
+    /// The URLs among the arguments, each with what messages show instead. Even a verb that takes none may name one.
+    urls: Vec<(String, String)>,
 }
 
 impl Console {
-    pub(crate) fn new(quiet: bool, verbose: bool) -> Self {
-        Self { quiet, verbose, bar: RefCell::default() }
+    pub(crate) fn new(quiet: bool, verbose: bool, arguments: &[OsString]) -> Self {
+        let words = arguments.iter().filter_map(|argument| argument.to_str());
+        let values = words.map(|word| {
+            word.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(word, |pair| pair.1)
+        });
+        let urls =
+            values.filter_map(|value| as_url(Path::new(value))).map(|url| (url.into(), public_name(url)));
+        Self { quiet, verbose, bar: RefCell::default(), urls: urls.collect() }
     }
 
     /// Says why the verb, or its work on one file, failed.
@@ -75,7 +86,8 @@ impl Console {
     }
 
     fn print(&self, label: &str, message: impl Display) {
-        let line = format!("{label}{}\n", Printable(message));
+        let hide = |text: String, (url, public): &(String, String)| text.replace(url, public);
+        let line = format!("{label}{}\n", Printable(self.urls.iter().fold(message.to_string(), hide)));
         // A closed standard error is no reason to stop.
         let _ = self.aside(|| io::stderr().write_all(line.as_bytes()));
     }

@@ -66,7 +66,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    let console = Console::new(cli.quiet, cli.verbose > 0);
+    let console = Console::new(cli.quiet, cli.verbose > 0, &arguments);
     let status = match start_threads(cli.threads).and_then(|()| cli.verb.run(&console)) {
         Ok(status) => status,
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Status::Done,

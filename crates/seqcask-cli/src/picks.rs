@@ -8,6 +8,7 @@ use seqcask::signal::{Dataset, File, Missing, ReadId, Scan};
 use seqcask::{Result, public_name};
 
 use crate::console::Console;
+use crate::job::scan_all;
 
 /// Which records count when `--ids` names SAM or BAM.
 #[derive(Args, Default)]
@@ -64,14 +65,20 @@ impl Picks {
         self.ids.is_none() && self.id.is_empty() && self.sweep.is_empty()
     }
 
-    pub(crate) fn scan(&self, dataset: &Dataset, console: &Console) -> Result<Scan<File>> {
+    /// Gives `work` a scan of the reads.
+    pub(crate) fn with_scan(
+        &self,
+        dataset: &Dataset,
+        console: &Console,
+        work: impl FnOnce(&Scan<File>) -> Result<()>,
+    ) -> Result<()> {
         let ids = match &self.ids {
-            _ if self.takes_all() => return Ok(dataset.scan()),
+            _ if self.takes_all() => return scan_all(dataset, console, work),
             Some(path) => self.alignments.read(path, None, console)?.ids,
             None if self.sweep.is_empty() => self.id.iter().map(|id| ReadId::from(id.trim())).collect(),
             None => {
                 let positions = self.sweep.iter().map(|&number| dataset.position(number));
-                return Ok(dataset.scan().at(positions.collect::<Result<Vec<_>>>()?));
+                return work(&dataset.scan().at(positions.collect::<Result<Vec<_>>>()?));
             }
         };
         let positions = dataset.scan().locate(&ids)?;
@@ -80,6 +87,6 @@ impl Picks {
         if let Some(missing) = Missing::of(missing, ids.len()) {
             console.warn(missing.allow(self.missing_ok)?);
         }
-        Ok(dataset.scan().at(Vec::from_iter(positions.into_iter().flatten())))
+        work(&dataset.scan().at(Vec::from_iter(positions.into_iter().flatten())))
     }
 }

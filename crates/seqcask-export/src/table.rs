@@ -1,5 +1,8 @@
 //! The columns that stand between the inputs and the formats.
 
+use std::borrow::Cow;
+
+use bytemuck::cast_slice;
 use seqcask_io::{Error, Result};
 
 /// Some rows, column by column. With no rows, it serves as a schema.
@@ -10,7 +13,8 @@ pub struct Table {
 }
 
 impl Table {
-    pub(crate) fn rows(&self) -> usize {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| match &column.values {
             Values::Bool(values) => values.len(),
             Values::U32(values) => values.len(),
@@ -61,6 +65,21 @@ pub enum Values {
     F32(Vec<f32>),
     F64(Vec<f64>),
     Text(Texts),
+}
+
+impl Values {
+    /// The buffers of an Arrow array of these values, after its validity.
+    pub fn arrow_buffers(&self) -> Vec<Cow<'_, [u8]>> {
+        let pack = |bits: &[bool]| bits.iter().rfold(0, |byte, &bit| byte << 1 | u8::from(bit));
+        match self {
+            Self::Bool(values) => vec![values.chunks(8).map(pack).collect()],
+            Self::U32(values) => vec![cast_slice(values).into()],
+            Self::U64(values) => vec![cast_slice(values).into()],
+            Self::F32(values) => vec![cast_slice(values).into()],
+            Self::F64(values) => vec![cast_slice(values).into()],
+            Self::Text(texts) => vec![cast_slice(&texts.offsets).into(), texts.joined.as_bytes().into()],
+        }
+    }
 }
 
 /// Strings in Arrow's layout.

@@ -128,7 +128,10 @@ impl Archive {
         has_spare_threads: bool,
         batch: &mut Batch,
     ) -> Result<()> {
-        let (blocks, decoder) = (self.index()?.blocks(), self.decoder()?);
+        // Names need no reference, which may be most of the file.
+        let for_names = BlockDecoder::default();
+        let decoder = if columns == Columns::NAMES { &for_names } else { self.decoder()? };
+        let blocks = self.index()?.blocks();
         let decoded = match blocks.get(number) {
             None => Err(Error::invalid(format_args!("there are only {} blocks", blocks.len()))),
             Some(entry) if columns == Columns::ALL => self.read_vec(entry.frame()).and_then(|frame| {

@@ -161,7 +161,7 @@ impl BlockEntry {
 }
 
 /// Checks and decodes the blocks of one archive from bytes that the caller has fetched.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct BlockDecoder {
     reference: Option<Reference>,
 }

@@ -3,6 +3,8 @@
 
 mod connect;
 mod open;
+#[cfg(feature = "shards")]
+mod shards;
 
 pub use connect::connect;
 #[cfg(feature = "calls")]
@@ -32,3 +34,5 @@ pub use seqcask_remote as remote;
 pub use seqcask_remote::public_name;
 #[cfg(feature = "signal")]
 pub use seqcask_signal as signal;
+#[cfg(feature = "shards")]
+pub use shards::{Cut, Piece, plan_shards};

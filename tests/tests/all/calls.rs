@@ -2,7 +2,7 @@
 
 use seqcask::calls::{Calls, Query};
 
-use crate::simulated::{id, raw_bytes};
+use crate::simulated::{assert_holds, id, raw_bytes};
 use crate::support::{Sandbox, fixture};
 
 const SIGNAL: &str = "signal --format raw @pod5/generation-7.pod5";
@@ -34,6 +34,25 @@ fn sam_and_bam_give_parents_and_both_strands_once() {
             &format!("{SIGNAL} --ids {file} --region 1:5-9"),
         );
     }
+}
+
+#[test]
+fn filter_and_subset_copy_the_reads_of_base_calls() {
+    let sandbox = Sandbox::new();
+    let inputs = "@pod5/generation-7.pod5 --ids @calls/calls.bam";
+    sandbox.ok(&format!("filter {inputs} --mapped -o mapped.pod5"));
+    assert_holds(&sandbox.path("mapped.pod5"), [3, 5, 7]);
+    sandbox.ok(&format!("filter {inputs} --unmapped -o rest.pod5 --exclude"));
+    assert_holds(&sandbox.path("rest.pod5"), (1..120).filter(|&read| read != 5));
+    sandbox.ok(&format!("subset {inputs} --by tag:BC -o out"));
+    assert_eq!(sandbox.list("out").len(), 3);
+    for (name, reads) in [("barcode01", &[3, 5][..]), ("barcode02", &[5, 7]), ("unclassified", &[0])] {
+        assert_holds(&sandbox.path(&format!("out/BC-{name}.pod5")), reads.iter().copied());
+    }
+    sandbox.write("odd.fastq", format!("@{} BC:Z:/../../up\nA\n+\nI\n", id(4)));
+    sandbox.ok("subset @pod5/generation-7.pod5 --by tag:BC --ids odd.fastq -o odd");
+    assert_eq!(sandbox.list("odd"), ["BC-%2F..%2F..%2Fup.pod5"]);
+    sandbox.ends(2, "need each other", &format!("subset {inputs} --by channel"));
 }
 
 #[test]

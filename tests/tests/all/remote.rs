@@ -5,7 +5,7 @@ use std::fs;
 use seqcask::fqxv::Archive;
 use seqcask::remote::test_server::{Behaviour, Server};
 
-use crate::simulated::id;
+use crate::simulated::{assert_holds, id};
 use crate::support::{Sandbox, fixture};
 
 #[test]
@@ -68,4 +68,30 @@ fn a_file_that_changes_midway_leaves_no_output() {
     let server = Server::start(fs::read(fixture("pod5/uncompressed.pod5")).unwrap(), behave);
     sandbox.ends(1, "the file changed", &format!("signal {} -o out.raw", server.url("a")));
     assert_eq!(sandbox.list("."), [""; 0]);
+}
+
+#[test]
+fn no_verb_puts_a_query_into_a_message_or_a_file_name() {
+    let sandbox = Sandbox::new();
+    let serve = |name| Server::start(fs::read(fixture(name)).unwrap(), |_| Behaviour::Serve);
+    let (pod5, fast5) = (serve("pod5/generation-7.pod5"), serve("fast5/multi.fast5"));
+    let (pod5, fast5) = (pod5.url("a.pod5?key=SECRET"), fast5.url("b.fast5?key=SECRET"));
+    sandbox.ok(&format!("filter {pod5} --ids @calls/calls.bam -o filtered.pod5"));
+    assert_holds(&sandbox.path("filtered.pod5"), [0, 3, 5, 7]);
+    assert_eq!(sandbox.ok(&format!("export {fast5}")).stdout, sandbox.ok("export @fast5/multi.fast5").stdout);
+    for arguments in [
+        format!("repack {pod5} -o ."),
+        format!("recover {pod5}"),
+        format!("convert {fast5} -o ."),
+        format!("convert {fast5} -O . -o ."),
+        format!("compress {pod5}"),
+        format!("compress {pod5} -o x.fqxv"),
+        format!("subset {pod5} --csv {pod5}"),
+        format!("verify {pod5} --against {fast5}"),
+        format!("view {pod5} -o {pod5}"),
+    ] {
+        let ran = sandbox.run(&arguments);
+        let shown = format!("{} {} {:?}", ran.text(), ran.stderr, sandbox.list("."));
+        assert!(!shown.contains("SECRET"), "{arguments}: {shown}");
+    }
 }

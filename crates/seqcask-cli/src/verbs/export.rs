@@ -66,7 +66,7 @@ impl Args {
         } else {
             let dataset = Dataset::with_sources(files, connect);
             let write = if self.trace.is_some() { write_trace } else { write_reads };
-            write(&dataset, &self.picks.scan(&dataset, console)?, format, &mut sink)?;
+            self.picks.with_scan(&dataset, console, |scan| write(&dataset, scan, format, &mut sink))?;
         }
         sink.finish().map(|()| Status::Done)
     }

@@ -7,9 +7,9 @@ use seqcask::Result;
 use seqcask::signal::{EndReason, Selection, Transfer};
 
 use crate::Status;
-use crate::args::read_ids;
 use crate::console::Console;
 use crate::job::{Copying, Duplicates, watch};
+use crate::picks::Alignments;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("condition").required(true).multiple(true)))]
@@ -19,9 +19,11 @@ pub(crate) struct Args {
     /// The POD5 file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Keep the reads that this file lists
+    /// Keep the reads that this list, FASTQ, FQXV, SAM or BAM names
     #[arg(short, long, value_name = "FILE", group = "condition")]
     ids: Option<PathBuf>,
+    #[command(flatten)]
+    alignments: Alignments,
     /// Drop the reads that FILE lists; with no FILE, those of --ids
     #[arg(long, value_name = "FILE", group = "condition")]
     #[allow(clippy::option_option, reason = "this is how clap takes an option whose value is optional")]
@@ -63,20 +65,20 @@ fn parse_end_reason(text: &str) -> Result<EndReason, String> {
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<Status> {
-        let (kept, dropped) = match (self.ids, self.exclude) {
+        let (of_ids, every_record) = (&self.alignments, &Alignments::default());
+        let (kept, dropped, of_dropped) = match (self.ids, self.exclude) {
             (None, Some(None)) => return Ok(console.usage("--exclude needs a FILE, or --ids")),
-            (ids, Some(None)) => (None, ids),
-            (ids, exclude) => (ids, exclude.flatten()),
+            (ids, Some(None)) => (None, ids, of_ids),
+            (ids, exclude) => (ids, exclude.flatten(), every_record),
         };
-        let read = |list: &Option<PathBuf>| {
-            list.as_ref()
-                .map(|path| read_ids(path, console).map(|ids| Arc::new(ids.into_iter().collect())))
-                .transpose()
+        let read = |list: &Option<PathBuf>, records: &Alignments| {
+            let calls = list.as_ref().map(|path| records.read(path, None, console)).transpose();
+            calls.map(|calls| calls.map(|calls| Arc::new(calls.ids.into_iter().collect())))
         };
         let dataset = self.copying.dataset()?;
         let selection = Selection {
-            ids: read(&kept)?,
-            excluded_ids: read(&dropped)?,
+            ids: read(&kept, of_ids)?,
+            excluded_ids: read(&dropped, of_dropped)?,
             channels: self.channel,
             runs: self.run,
             end_reasons: self.end_reason,

@@ -3,14 +3,16 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::{ArgGroup, ValueEnum};
+use clap::ArgGroup;
 use seqcask::Result;
+use seqcask::calls::Tag;
 use seqcask::io::Context;
 use seqcask::signal::{Grouping, Routes, Split, TableColumns, Transfer};
 
 use crate::Status;
 use crate::console::Console;
 use crate::job::{Copying, Duplicates, watch};
+use crate::picks::Alignments;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("how").required(true).multiple(true)), group(ArgGroup::new("grouping")))]
@@ -41,9 +43,14 @@ pub(crate) struct Args {
     /// Go on if some of the ids are not found
     #[arg(short = 'M', long)]
     missing_ok: bool,
-    /// Write a file for each value of this field
-    #[arg(long, value_name = "FIELD", value_enum, ignore_case = true, groups = ["how", "grouping"])]
+    /// Write a file for each channel, run, sample-rate or end-reason, or for each value of a tag such as tag:BC
+    #[arg(long, value_name = "FIELD", value_parser = parse_field, groups = ["how", "grouping"])]
     by: Option<Field>,
+    /// The SAM, BAM, FASTQ or FQXV whose tags --by goes by
+    #[arg(long, value_name = "FILE", requires = "by", conflicts_with = "buckets")]
+    ids: Option<PathBuf>,
+    #[command(flatten)]
+    alignments: Alignments,
     /// Put those groups, each whole, into at most N files
     #[arg(long, value_name = "N", requires = "by")]
     buckets: Option<NonZeroU64>,
@@ -57,14 +64,26 @@ pub(crate) struct Args {
     duplicates: Duplicates,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy)]
 enum Field {
     Channel,
     Run,
-    #[value(alias = "sample_rate")]
     SampleRate,
-    #[value(alias = "end_reason")]
     EndReason,
+    Tag(Tag),
+}
+
+fn parse_field(text: &str) -> Result<Field, String> {
+    match &*text.to_ascii_lowercase().replace('_', "-") {
+        "channel" => Ok(Field::Channel),
+        "run" => Ok(Field::Run),
+        "sample-rate" => Ok(Field::SampleRate),
+        "end-reason" => Ok(Field::EndReason),
+        other if other.starts_with("tag:") => {
+            text[4..].parse().map(Field::Tag).map_err(|error| error.to_string())
+        }
+        _ => Err("the fields are channel, run, sample-rate, end-reason and tag:XX".into()),
+    }
 }
 
 fn parse_size(text: &str) -> Result<NonZeroU64, String> {
@@ -74,16 +93,19 @@ fn parse_size(text: &str) -> Result<NonZeroU64, String> {
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<Status> {
+        if matches!(self.by, Some(Field::Tag(_))) != self.ids.is_some() {
+            return Ok(console.usage("--by tag:XX and --ids need each other"));
+        }
         let dataset = self.copying.dataset()?;
         let Self { buckets, max_reads, max_bytes, missing_ok, .. } = self;
-        let split = Split { grouping: self.grouping()?, buckets, max_reads, max_bytes };
-        let lists = self.csv.iter().chain(&self.table);
+        let split = Split { grouping: self.grouping(console)?, buckets, max_reads, max_bytes };
+        let lists = self.csv.iter().chain(&self.table).chain(&self.ids);
         let transfer =
             Transfer { missing_ok, repeats: self.duplicates.policy(), ..self.copying.transfer(lists) };
         watch(console, |observer| transfer.split(&dataset, &split, &self.output, observer))
     }
 
-    fn grouping(&self) -> Result<Grouping> {
+    fn grouping(&self, console: &Console) -> Result<Grouping> {
         let read = |path: &Path, parse: &dyn Fn(File) -> Result<Routes>| {
             let routes = File::open(path).map_err(Into::into).and_then(parse);
             Ok(Grouping::Routes(Arc::new(routes.in_file(path.display())?)))
@@ -101,6 +123,11 @@ impl Args {
             (.., Some(Field::Run)) => Ok(Grouping::Run),
             (.., Some(Field::SampleRate)) => Ok(Grouping::SampleRate),
             (.., Some(Field::EndReason)) => Ok(Grouping::EndReason),
+            (.., Some(Field::Tag(tag))) => {
+                let calls =
+                    self.alignments.read(&self.ids.clone().unwrap_or_default(), Some(tag), console)?;
+                Ok(Grouping::Routes(Arc::new(calls.routes(tag)?)))
+            }
             (.., None) => Ok(Grouping::None),
         }
     }

@@ -1,7 +1,5 @@
-use std::borrow::Cow;
 use std::io::Write;
 
-use bytemuck::cast_slice;
 use seqcask_io::Result;
 use seqcask_ipc::{BatchShape, DataType, Field, Framing, MessageSize, Schema};
 
@@ -34,19 +32,6 @@ pub(super) fn begin(Target { schema, metadata, out, .. }: Target) -> Result<(Bat
     Ok((Batches, File { framing, out }))
 }
 
-/// A column's buffers after the validity.
-fn buffers(values: &Values) -> Vec<Cow<'_, [u8]>> {
-    let pack = |bits: &[bool]| bits.iter().rfold(0, |byte, &bit| byte << 1 | u8::from(bit));
-    match values {
-        Values::Bool(values) => vec![values.chunks(8).map(pack).collect()],
-        Values::U32(values) => vec![cast_slice(values).into()],
-        Values::U64(values) => vec![cast_slice(values).into()],
-        Values::F32(values) => vec![cast_slice(values).into()],
-        Values::F64(values) => vec![cast_slice(values).into()],
-        Values::Text(texts) => vec![cast_slice(&texts.offsets).into(), texts.joined.as_bytes().into()],
-    }
-}
-
 impl Encoder for Batches {
     type Piece = (Vec<u8>, Option<MessageSize>);
 
@@ -54,7 +39,7 @@ impl Encoder for Batches {
         let (mut shape, mut body) = (BatchShape::default(), Vec::new());
         for column in &table.columns {
             shape.array(table.rows());
-            for buffer in buffers(&column.values) {
+            for buffer in column.values.arrow_buffers() {
                 shape.buffer(buffer.len(), buffer.len().next_multiple_of(8));
                 body.push(buffer);
             }

@@ -21,7 +21,7 @@ mod sequence;
 mod tests;
 
 pub use self::sampler::{ReferenceSampler, SharedContigs};
-pub use self::sequence::decode_sequence;
+pub use self::sequence::{decode_sequence, stored_count};
 pub use crate::aligned::Reference;
 
 /// Reads count as long from this mean length on.

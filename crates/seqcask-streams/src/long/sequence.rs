@@ -192,3 +192,13 @@ impl Block<'_> {
         }
     }
 }
+
+/// The number of reads that a sequence stream says it holds.
+pub fn stored_count(stream: &[u8]) -> Result<u64> {
+    let start = match stream.first() {
+        Some(&LZ) => 1,
+        Some(&(CONTEXTS | OWN_CONTIGS | SHARED_CONTIGS | TILES)) => 5,
+        _ => return Err(Error::unsupported("this stream cannot be decoded without its block")),
+    };
+    seqcask_io::Cursor::new(stream.get(start..).unwrap_or_default()).varint()
+}
