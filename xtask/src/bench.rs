@@ -8,6 +8,7 @@ mod measure;
 mod pod5_read;
 mod pod5_write;
 mod remote;
+mod reordered;
 mod short_reads;
 mod vbz;
 
@@ -48,6 +49,8 @@ enum Group {
     Export,
     Calls,
     Remote,
+    Reordered,
+    ReorderedScaling,
 }
 
 /// What every group needs.
@@ -77,6 +80,8 @@ impl Args {
                 Group::Export => export::run(&bench)?,
                 Group::Calls => export::run_calls(&bench)?,
                 Group::Remote => remote::run(&bench)?,
+                Group::Reordered => reordered::run(&bench)?,
+                Group::ReorderedScaling => reordered::run_scaling(&bench)?,
                 Group::ShortReads => short_reads::run_real(&bench)?,
                 Group::ShortSimulated => short_reads::run_simulated(&bench)?,
                 Group::ShortScaling => short_reads::run_scaling(&bench)?,

@@ -71,12 +71,12 @@ impl Archive {
 
     /// The number of reads, with mates counted separately.
     pub fn reads(&self) -> Result<u64> {
-        Ok(self.index()?.reads())
+        self.summarise().map(|(reads, _)| reads)
     }
 
     /// The coded size of the names, the sequences and the qualities.
     pub fn stream_sizes(&self) -> Result<Streams<u64>> {
-        Ok(self.index()?.stream_sizes())
+        self.summarise().map(|(_, sizes)| sizes)
     }
 
     /// A reader from the first read on, which works for either layout.
@@ -110,6 +110,14 @@ impl Archive {
             },
             |(_, batch)| visit(batch),
         )
+    }
+
+    fn summarise(&self) -> Result<(u64, Streams<u64>)> {
+        match self.header.layout {
+            Layout::Plain => self.index().map(|index| (index.reads(), index.stream_sizes())),
+            _ => crate::reordered::summarise(&*self.source, &self.header, self.header_size)
+                .in_file(self.name()),
+        }
     }
 
     pub(crate) fn decoder(&self) -> Result<&BlockDecoder> {

@@ -14,6 +14,14 @@ pub(crate) fn long_block(batch: &Batch) -> long::Block<'_> {
     long::Block { bases: &batch.bases, qualities: &batch.qualities, lengths: &batch.lengths }
 }
 
+pub(crate) fn short_effort(options: &Options) -> Effort {
+    match options.level {
+        ..=2 => Effort::Small,
+        3..=6 => Effort::Large,
+        _ => Effort::Hashed,
+    }
+}
+
 fn long_effort(options: &Options) -> long::Effort {
     match options.level {
         ..=2 => long::Effort::Quick,
@@ -80,11 +88,7 @@ pub(crate) fn encode(
         let encode_quality = || block.encode_quality(effort, options.binning, qualities);
         return rayon::join(encode_quality, || block.encode_sequence(effort, shared, bases)).0;
     }
-    let effort = match options.level {
-        ..=2 => Effort::Small,
-        3..=6 => Effort::Large,
-        _ => Effort::Hashed,
-    };
+    let effort = short_effort(options);
     bases.push(CONTEXT_MODEL);
     let (coded, ()) = rayon::join(
         || quality::encode(&batch.qualities, &batch.lengths, None, options.binning, qualities),

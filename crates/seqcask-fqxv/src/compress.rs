@@ -7,6 +7,7 @@ use crate::compare::Records;
 use crate::cutter::Cutter;
 use crate::{
     Fidelity, Fingerprint, Header, Layout, Options, Output, Writer, blocks_in_flight, groups, long_reads,
+    reordered,
 };
 
 /// What [`compress`] did.
@@ -35,7 +36,14 @@ pub struct Report {
 pub fn compress(inputs: Vec<Input<'_>>, mut output: impl Output, options: &Options) -> Result<Report> {
     let mut cutter = Cutter::new(inputs, options)?;
     let mut findings = Findings::default();
-    let written = write_plain(&mut cutter, &mut findings, &mut output, options)?;
+    let has_long_reads = cutter.has_long_reads();
+    if options.reorder && has_long_reads {
+        findings.notices.push("long reads are not reordered, so the archive has the plain layout".into());
+    }
+    let written = match options.reorder && !has_long_reads {
+        true => reordered::write(&mut cutter, &mut findings, &mut output, options)?,
+        false => write_plain(&mut cutter, Cutter::fill, &mut findings, &mut output, options)?,
+    };
     conclude(&cutter, findings, written, output, options)
 }
 
@@ -62,6 +70,11 @@ impl Findings {
         }
     }
 
+    /// Gets ready to see the same reads again, now with their qualities binned.
+    pub(crate) fn forget_reads(&mut self) {
+        (self.reads, self.records) = Default::default();
+    }
+
     pub(crate) fn add(&mut self, later: Self) {
         self.reads += later.reads;
         self.binning_changed |= later.binning_changed;
@@ -85,14 +98,15 @@ pub(crate) fn opening_header(cutter: &Cutter<'_>) -> Header {
     header
 }
 
-fn write_plain(
-    cutter: &mut Cutter<'_>,
+pub(crate) fn write_plain<'a>(
+    cutter: &mut Cutter<'a>,
+    mut fill: impl FnMut(&mut Cutter<'a>, &mut Batch) -> Result<bool>,
     findings: &mut Findings,
     output: impl Output,
     options: &Options,
 ) -> Result<Written> {
     let mut first = Batch::default();
-    let mut first = cutter.fill(&mut first)?.then_some(first);
+    let mut first = fill(cutter, &mut first)?.then_some(first);
     let shared = match (cutter.path.take(), &first, cutter.reader.text_expected()) {
         (Some(path), Some(first), Some(size)) if !cutter.is_finished() => {
             long_reads::assemble(path, first, size, options)?
@@ -113,7 +127,7 @@ fn write_plain(
                 *batch = first;
                 Ok(true)
             }
-            None => cutter.fill(batch),
+            None => fill(cutter, batch),
         },
         |(batch, block, found), (): &mut ()| {
             *found = Findings::prepare(batch, header.group_size, options);

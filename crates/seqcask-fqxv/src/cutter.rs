@@ -88,6 +88,11 @@ impl<'a> Cutter<'a> {
         Ok(!batch.is_empty())
     }
 
+    /// Whether the first reads are long ones. Ask before the first block.
+    pub(crate) fn has_long_reads(&self) -> bool {
+        codec::long_block(&self.sample).has_long_reads()
+    }
+
     /// Whether every read has been handed out.
     pub(crate) fn is_finished(&self) -> bool {
         self.sample.is_empty() && self.reader.is_finished()

@@ -70,6 +70,12 @@ pub(crate) fn read_frame(mut input: impl Read, content: &mut Vec<u8>) -> Result<
     check_crc(content, crc)
 }
 
+pub(crate) fn write_frame(mut output: impl Write, content: &[u8]) -> Result<()> {
+    let size = checked_size(content.len() as u64)? as u32;
+    output.write_all([size, crc32c::crc32c(content)].map(u32::to_le_bytes).as_flattened())?;
+    Ok(output.write_all(content)?)
+}
+
 /// Counts and checksums the bytes that pass through, in either direction.
 #[derive(Debug)]
 pub(crate) struct Tally<T> {

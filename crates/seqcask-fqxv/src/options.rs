@@ -3,6 +3,18 @@ use seqcask_streams::quality::Binning;
 
 use crate::Platform;
 
+/// What may become of the order of the reads. Mates always keep theirs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    /// The reads come back in their order, with their names.
+    #[default]
+    Preserve,
+    /// They may come back in any order, if that makes the archive smaller.
+    Any,
+    /// They may also lose their names for the numbers 1, 2, 3 and so on.
+    Shuffle,
+}
+
 /// How to write an archive. The default loses nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -20,6 +32,14 @@ pub struct Options {
     pub platform: Option<Platform>,
     /// The number of reads per spot in a single input. By default it is told from the first names.
     pub interleaved: Option<u8>,
+    /// Whether to assemble short reads and use the reordered layout, wherever that makes the archive smaller.
+    pub reorder: bool,
+    /// What `reorder` may do to the order of the reads.
+    pub order: Order,
+    /// Whether `reorder` spends a second pass on keeping the copies of a repeat apart.
+    pub rescue: bool,
+    /// The bytes of memory that `reorder` may use. By default, half of what the process may have.
+    pub memory: Option<u64>,
     /// Whether to take a [`crate::Fingerprint`] of the input while reading it.
     pub fingerprint: bool,
 }
@@ -34,15 +54,26 @@ impl Default for Options {
             binning: Binning::Lossless,
             platform: None,
             interleaved: None,
+            reorder: false,
+            order: Order::Preserve,
+            rescue: true,
+            memory: None,
             fingerprint: false,
         }
     }
 }
 
 impl Options {
+    pub(crate) fn memory_budget(&self) -> u64 {
+        self.memory.unwrap_or_else(crate::memory::default_budget)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         if !(1..=9).contains(&self.level) {
             return Err(Error::invalid(format_args!("level {} is not from 1 to 9", self.level)));
+        }
+        if self.fast && self.reorder {
+            return Err(Error::invalid("the fast profile does not assemble reads"));
         }
         if self.block_reads == Some(0) || self.interleaved == Some(0) {
             return Err(Error::invalid("a block and a spot must hold at least one read"));

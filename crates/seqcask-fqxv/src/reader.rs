@@ -5,7 +5,7 @@ use seqcask_io::{Context, Error, Result, pipeline};
 
 use crate::block::{Payload, has_spare_threads};
 use crate::frame::{BLOCK_START_SIZE, Tally, check_crc, cut_short, payload_size, read_array, read_up_to};
-use crate::{BlockDecoder, BlockEntry, Header, Index, Layout, Selection, blocks_in_flight};
+use crate::{BlockDecoder, BlockEntry, Header, Index, Layout, Selection, blocks_in_flight, reordered};
 
 /// Reads an archive from front to back, and never seeks.
 ///
@@ -13,21 +13,28 @@ use crate::{BlockDecoder, BlockEntry, Header, Index, Layout, Selection, blocks_i
 pub struct Reader<R> {
     name: String,
     header: Header,
-    decoder: BlockDecoder,
-    frames: Frames<R>,
+    body: Body<R>,
+}
+
+enum Body<R> {
+    Plain(Box<BlockDecoder>, Frames<R>),
+    Reordered(Box<reordered::Body<R>>),
 }
 
 impl<R: Read> Reader<R> {
-    /// Reads the header of an archive that messages call `name`.
+    /// Reads the header of an archive that messages call `name` and, in the reordered layout, all its sequences.
     pub fn new(name: impl Into<String>, input: R) -> Result<Self> {
         let (name, mut input) = (name.into(), Tally::new(input));
         let header = Header::read(&mut input).in_file(&name)?;
-        if header.layout != Layout::Plain {
-            return Err(Error::unsupported("the reordered layout is not supported").in_file(name));
-        }
-        let decoder = BlockDecoder::new(&header, &mut input).in_file(&name)?;
-        let frames = Frames { input, blocks: Vec::new(), next: Next::Unread, group_size: header.group_size };
-        Ok(Self { name, header, decoder, frames })
+        let body = if header.layout == Layout::Plain {
+            let decoder = BlockDecoder::new(&header, &mut input).in_file(&name)?;
+            let frames =
+                Frames { input, blocks: Vec::new(), next: Next::Unread, group_size: header.group_size };
+            Body::Plain(decoder.into(), frames)
+        } else {
+            Body::Reordered(reordered::Body::open(input.inner, &header).in_file(&name)?.into())
+        };
+        Ok(Self { name, header, body })
     }
 
     /// The archive's header.
@@ -36,29 +43,34 @@ impl<R: Read> Reader<R> {
     }
 
     /// Replaces `batch` by the next selected reads, and returns whether there were any.
+    ///
+    /// Give the same selection each time.
     pub fn read_batch(&mut self, selection: &Selection, batch: &mut Batch) -> Result<bool> {
+        let (decoder, frames) = match &mut self.body {
+            Body::Plain(decoder, frames) => (decoder, frames),
+            Body::Reordered(body) => return body.read_batch(selection, batch).in_file(&self.name),
+        };
         let mut job = Job { batch: std::mem::take(batch), ..Job::default() };
-        let found = self.frames.fill(selection, &mut job).in_file(&self.name)?;
+        let found = frames.fill(selection, &mut job).in_file(&self.name)?;
         if found {
             job.has_spare_threads = true;
-            job.decode(&self.decoder, selection).in_file(&self.name)?;
+            job.decode(decoder, selection).in_file(&self.name)?;
         }
         *batch = job.batch;
         Ok(found)
     }
 
     /// Decodes the selected reads in parallel, and hands them to `visit` in order.
-    pub fn scan(
-        mut self,
-        selection: &Selection,
-        mut visit: impl FnMut(&mut Batch) -> Result<()>,
-    ) -> Result<()> {
-        pipeline::ordered_within(
-            blocks_in_flight(),
-            |job: &mut Job| self.frames.fill(selection, job).in_file(&self.name),
-            |job, (): &mut ()| job.decode(&self.decoder, selection).in_file(&self.name),
-            |job| visit(&mut job.batch),
-        )
+    pub fn scan(self, selection: &Selection, mut visit: impl FnMut(&mut Batch) -> Result<()>) -> Result<()> {
+        match self.body {
+            Body::Reordered(body) => body.scan(&self.name, selection, visit),
+            Body::Plain(decoder, mut frames) => pipeline::ordered_within(
+                blocks_in_flight(),
+                |job: &mut Job| frames.fill(selection, job).in_file(&self.name),
+                |job, (): &mut ()| job.decode(&decoder, selection).in_file(&self.name),
+                |job| visit(&mut job.batch),
+            ),
+        }
     }
 }
 

@@ -18,7 +18,7 @@ fn archived(text: &[u8], options: &Options) -> Vec<u8> {
 }
 
 fn open(bytes: &[u8]) -> Result<Archive> {
-    Archive::open(BytesSource::new("archive", bytes.to_vec()))
+    Archive::open(BytesSource::new("archive", Box::<[u8]>::from(bytes)))
 }
 
 fn text_of(archive: &Archive) -> Result<Vec<u8>> {

@@ -14,6 +14,7 @@ mod place;
 mod polish;
 mod seed;
 mod sequences;
+pub mod short;
 #[cfg(test)]
 mod tests;
 mod tile;

@@ -75,6 +75,29 @@ fn the_verdict_says_what_changed() {
 }
 
 #[test]
+fn only_any_and_shuffle_give_up_the_order() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("decompress @fqxv/reorder-v4-ref4-paired.fqxv --split deep --no-gzip");
+    for (options, verdict, layout) in [
+        ("deep_R2.fastq --order shuffle", "byte-identical", "reordered"),
+        ("--max", "byte-identical", "reordered"),
+        ("--order shuffle --keep-order --no-rescue", "byte-identical", "reordered"),
+        ("--order shuffle", "lossy", "reordered"),
+        ("--order any --memory 1M", "byte-identical", "plain"),
+    ] {
+        sandbox.ends(
+            0,
+            &format!("{verdict}, verified"),
+            &format!("compress -f -o x --verify deep_R1.fastq {options}"),
+        );
+        assert_eq!(sandbox.ok("info x --json").json()["layout"], layout, "{options}");
+    }
+    sandbox.write("tiny.fq", SECOND);
+    sandbox.ends(0, "does not make these reads smaller", "compress --max tiny.fq");
+    sandbox.ends(1, "has no index", "decompress @fqxv/reorder-v3-group3.fqxv --recover");
+}
+
+#[test]
 fn a_refusal_leaves_no_output() {
     let sandbox = with_pair();
     sandbox.write("short.fq", "@a/2\nGG\n+\nII\n");

@@ -56,11 +56,19 @@ pub(super) fn run_simulated(bench: &Bench) -> Result<()> {
 
 /// Memory and speed on ten times the input.
 pub(super) fn run_scaling(bench: &Bench) -> Result<()> {
-    let mates = bench.simulated_mates("ecoli-x10", simulate::ecoli, 6_000_000, 150)?;
+    let once = bench.simulated_mates("ecoli", simulate::ecoli, 600_000, 150)?;
+    // No block is as long as one copy, so the repetition helps none.
+    let repeat = |mate: usize| {
+        bench.input(&format!("ecoli-x10_R{}.fastq", mate + 1), |path| {
+            let mut file = File::create(path)?;
+            (0..10).try_for_each(|_| Ok(std::io::copy(&mut File::open(&once[mate])?, &mut file).map(drop)?))
+        })
+    };
+    let mates = [repeat(0)?, repeat(1)?];
     if bench.prepare_only {
         return Ok(());
     }
-    table("4.2 GB of simulated pairs", "Work | Threads | CPU s | Wall s | Peak MB");
+    table("4.3 GB of simulated pairs", "Work | Threads | CPU s | Wall s | Peak MB");
     let ours = bench.folder.join("ours.fqxv");
     let show = |work: &str, threads: usize, command: &Command| {
         let Cost { cpu, wall, memory } = bench.time_once(command)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use seqcask::fastq::{Format, Input, Writer};
-use seqcask::fqxv::{Archive, Binning, Depth, Fidelity, Options, Reader, Selection, compress};
+use seqcask::fqxv::{Archive, Binning, Depth, Fidelity, Options, Order, Reader, Selection, compress};
 use sha2::{Digest, Sha256};
 
 use super::{Tally, read_table};
@@ -60,6 +60,15 @@ pub(super) fn check_with_oracle(corpus: &Path, tally: &mut Tally) -> Result<()> 
     {
         check(&[path], "at the default level".into(), default());
     }
+    // The reads of fqxv's own reordered archives are deep, and full of odd letters and lengths.
+    for path in files_in(&corpus.join("fqxv"))?.iter().filter(|path| file_name(path).starts_with("reorder-"))
+    {
+        let text = tools::work_folder("corpus")?.join(file_name(path)).with_extension("fastq");
+        std::fs::write(&text, plain_text(&Archive::open_path(path)?)?)?;
+        for order in [Order::Preserve, Order::Any, Order::Shuffle] {
+            check(&[&text], format!("reordered as {order:?}"), Options { reorder: true, order, ..default() });
+        }
+    }
     for set in ["novaseq", "hiseq4000", "hiseq2000"] {
         let mates = [1, 2].map(|mate| corpus.join(format!("fastq/{set}_R{mate}.fastq.gz")));
         let mates = [&*mates[0], &*mates[1]];
@@ -68,6 +77,21 @@ pub(super) fn check_with_oracle(corpus: &Path, tally: &mut Tally) -> Result<()> 
         }
         for binning in Binning::ALL {
             check(&mates[..1], format!("binned as {}", binning.name()), Options { binning, ..default() });
+        }
+        let reordered = |order| Options { level: 9, reorder: true, order, ..default() };
+        check(&mates, "reordered".into(), reordered(Order::Preserve));
+        check(
+            &mates,
+            "reordered in one pass, binned".into(),
+            Options { rescue: false, binning: Binning::Bin4, ..reordered(Order::Preserve) },
+        );
+        check(
+            &mates,
+            "reordered past the budget".into(),
+            Options { memory: Some(4_000_000), ..reordered(Order::Preserve) },
+        );
+        for order in [Order::Any, Order::Shuffle] {
+            check(&mates[..1], format!("reordered as {order:?}"), reordered(order));
         }
         check(&mates, "in small blocks".into(), Options { block_reads: Some(3001), ..default() });
     }

@@ -28,8 +28,23 @@ pub(crate) struct Args {
     #[arg(short, long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=9))]
     level: u8,
     /// Use the fast profile: larger, many times as fast to read and write, and readable only by seqcask
-    #[arg(long, conflicts_with = "level")]
+    #[arg(long, conflicts_with_all = ["level", "max", "order", "keep_order"])]
     fast: bool,
+    /// The smallest archive that keeps everything: level 9, and short reads assembled where that pays
+    #[arg(long, conflicts_with = "level")]
+    max: bool,
+    /// What may become of the order of the reads; `any` and `shuffle` assemble them as --max does
+    #[arg(long, default_value = "preserve", ignore_case = true)]
+    order: Order,
+    /// Assemble short reads, but give them back in their order and with their names
+    #[arg(long)]
+    keep_order: bool,
+    /// Assemble in one pass instead of two
+    #[arg(long)]
+    no_rescue: bool,
+    /// The memory for assembling, such as 800M or 16G; more input gets the plain layout [default: half of all]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<u64>,
     /// Decode the archive and compare it with the input before keeping it
     #[arg(long)]
     verify: bool,
@@ -56,6 +71,33 @@ enum Form {
     Tsv,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Order {
+    /// The reads come back in their order
+    Preserve,
+    /// Single reads may come back in any order
+    Any,
+    /// Single reads may also lose their names for numbers
+    Shuffle,
+}
+
+/// Bytes, from a number with K, M, G or T, each 1000 times the last. Without a letter it counts megabytes.
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = match unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit) {
+        "" if unit.is_empty() => Some(2),
+        letter => ["", "K", "M", "G", "T"].iter().position(|&known| known == letter),
+    };
+    let base: f64 = if unit.ends_with("IB") { 1024.0 } else { 1000.0 };
+    let bytes =
+        number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * base.powi(power as i32));
+    bytes
+        .filter(|&bytes| bytes >= 1e6)
+        .map(|bytes| bytes as u64)
+        .ok_or("expected a size from 1M up, such as 800M or 16G")
+}
+
 /// Parses one of `values` by its name.
 fn named<T: Copy + Default + Send + Sync>(
     values: &'static [T],
@@ -72,6 +114,9 @@ impl Args {
             return Ok(console.usage("standard input can be read only once"));
         }
         if let Some(form) = self.estimate {
+            if self.options().reorder {
+                console.note("the forecast is for the plain layout; assembling the reads can only do better");
+            }
             let estimate =
                 fqxv::estimate(open_fastq(&self.inputs, &ProgressBar::hidden())?, &self.options())?;
             io::stdout().write_all(describe_estimate(&estimate, form).as_bytes())?;
@@ -119,8 +164,16 @@ impl Args {
 
     fn options(&self) -> Options {
         Options {
-            level: self.level,
             fast: self.fast,
+            level: if self.max { 9 } else { self.level },
+            reorder: self.max || self.keep_order || self.order != Order::Preserve,
+            order: match self.order {
+                Order::Any if !self.keep_order => fqxv::Order::Any,
+                Order::Shuffle if !self.keep_order => fqxv::Order::Shuffle,
+                _ => fqxv::Order::Preserve,
+            },
+            rescue: !self.no_rescue,
+            memory: self.memory,
             block_reads: self.block_reads.map(|reads| reads as usize),
             binning: self.quality_bin,
             platform: self.platform,

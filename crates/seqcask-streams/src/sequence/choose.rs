@@ -35,8 +35,17 @@ pub fn choose_orders(bases: &[u8], effort: Effort) -> Orders {
         _ => (hashed(if (24..).contains(&magnitude) { 13 } else { 12 }), 0),
     };
     let order = large.main.max(large.hashed);
-    let (with_small, with_large) = sample_costs(bases, small.min(UNDER_HASHED), order, magnitude);
+    let (with_small, with_large, _) = sample_costs(bases, small.min(UNDER_HASHED), order, magnitude);
     if with_large + with_small * needed_percent / 100 < with_small { large } else { Orders::plain(small) }
+}
+
+/// About how many bytes `bases` take at the highest effort, lengths and patches aside, in far less time.
+///
+/// It is within a few percent unless the bases repeat a very short sequence.
+pub fn forecast_size(bases: &[u8]) -> usize {
+    let magnitude = bases.len().max(1).ilog2() as u8;
+    let (with_small, with_large, samples) = sample_costs(bases, UNDER_HASHED, 13, magnitude);
+    (with_small.min(with_large) / samples * bases.len() as u64 / (8 * BIT)) as usize
 }
 
 /// A main table alone, of `order` or of the highest that the format allows for so many bases.
@@ -44,11 +53,12 @@ pub fn fixed_order(bases: usize, order: u8) -> Orders {
     Orders::plain((bases.max(1).ilog2() as u8 / 2).min(order).clamp(1, 11))
 }
 
-/// The cost of the bases in a share of all contexts of `order`, without and with a table of that order.
+/// The cost of the bases in a share of all contexts of `order`, without and with a table of that order,
+/// and their number.
 ///
 /// Whole contexts are sampled, not stretches of the block, since what a large table saves comes from repeats
 /// that lie far apart.
-fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64, u64) {
+fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64, u64, u64) {
     const CHUNK: usize = 1024;
     let small = static_odds(bases, small_order);
     let key_bits = 2 * u32::from(order);
@@ -59,7 +69,7 @@ fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64
     let mix = |history: u32| (history ^ 0x1B4E_27D8).wrapping_mul(multiplier);
     let sampled_below = 1 << (32 - key_bits + kept_bits);
     let cost = |odds: Odds, symbol| log2(odds.total.into()) - log2(odds.interval(symbol).1.into());
-    let (mut with_small, mut with_large) = (BIT, BIT);
+    let (mut with_small, mut with_large, mut samples) = (BIT, BIT, 1);
     let (mut history, mut sampled) = (0u32, [0u32; CHUNK]);
     for chunk in bases.chunks(CHUNK) {
         let mut count = 0;
@@ -70,6 +80,7 @@ fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64
             sampled[count % CHUNK] = history;
             count += usize::from(is_sampled);
         }
+        samples += count as u64;
         for &entry in &sampled[..count] {
             let (context, symbol) = (entry >> 2, entry as usize & 3);
             let cell = &mut cells[(mix(context) >> (32 - key_bits)) as usize];
@@ -79,7 +90,7 @@ fn sample_costs(bases: &[u8], small_order: u8, order: u8, magnitude: u8) -> (u64
             spill.learn(cell, symbol);
         }
     }
-    (with_small, with_large)
+    (with_small, with_large, samples)
 }
 
 /// The odds of a small table, learned from stretches all over the block.

@@ -21,7 +21,7 @@ mod sorted;
 mod tests;
 mod tier;
 
-pub use choose::{Effort, choose_orders, fixed_order};
+pub use choose::{Effort, choose_orders, fixed_order, forecast_size};
 pub use decode::Stream;
 pub use encode::encode;
 pub use model::Orders;
