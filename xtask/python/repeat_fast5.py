@@ -17,7 +17,8 @@ REASONS = (
     "unknown partial mux_change unblock_mux_change data_service_unblock_mux_change signal_positive signal_negative"
 )
 ENUM = {name: number for number, name in enumerate(REASONS.split())}
-VBZ = {"compression": 32020, "compression_opts": (0, 2, 1, 1)}
+# For signal, version 1 is the same bytes as version 0, which openreadout refuses.
+VBZ = {"compression": 32020, "compression_opts": (1, 2, 1, 1)}
 DEFLATE = {"compression": "gzip", "compression_opts": 1}
 
 

@@ -143,6 +143,26 @@ impl StagedFile {
         self.is_bulk = true;
     }
 
+    /// Writes straight to the disk and waits for it, which takes a third of the CPU time of the page cache.
+    ///
+    /// That needs Linux, a willing file system, and an address, length and file position that are multiples of
+    /// 4,096. Otherwise it is an ordinary write.
+    pub fn write_direct(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        if self.stage.is_some() {
+            use rustix::fs::{OFlags, fcntl_setfl};
+            let count = self.with_file(|file| {
+                let written = fcntl_setfl(&*file, OFlags::DIRECT).ok().and_then(|()| file.write(bytes).ok());
+                fcntl_setfl(&*file, OFlags::empty())?;
+                // If the failure was real, the ordinary write meets it again.
+                Ok(written.unwrap_or(0))
+            })?;
+            self.written += count as u64;
+            bytes = &bytes[count..];
+        }
+        self.write_all(bytes)
+    }
+
     /// Overwrites bytes that have been written. A pipe cannot do that.
     pub fn write_at(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         Ok(self.with_file(|file| file.write_all_at(bytes, offset))?)

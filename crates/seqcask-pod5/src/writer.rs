@@ -34,6 +34,8 @@ pub struct WriterOptions {
     pub row_samples: NonZeroU32,
     /// How many writers are at work together. They share a budget of memory and file descriptors.
     pub outputs: usize,
+    /// Whether to write past the page cache. That suits plain copying; compressing would stall while it waits.
+    pub direct: bool,
     /// Where the reads table waits until the end. Clones of the options share it.
     pub spool: Spool,
 }
@@ -45,6 +47,7 @@ impl Default for WriterOptions {
             software: concat!("seqcask ", env!("CARGO_PKG_VERSION")).into(),
             row_samples: const { NonZeroU32::new(102_400).unwrap() },
             outputs: 1,
+            direct: false,
             spool: Spool::default(),
         }
     }
@@ -93,7 +96,7 @@ impl Writer {
         };
         let marker = Uuid::new_v4().into_bytes();
         let reads = ReadsWriter::new(&options, &file);
-        let mut out = Output::new(file, options.outputs);
+        let mut out = Output::new(file, &options);
         out.append(&[SIGNATURE, &marker].concat())?;
         let signal = SignalWriter::begin(&info, options.compression, &mut out)?;
         let (waiting, waiting_samples, encoded) = Default::default();

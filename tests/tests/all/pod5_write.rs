@@ -61,6 +61,23 @@ fn the_writer_keeps_every_field_at_any_thread_count() {
 }
 
 #[test]
+fn a_copy_of_many_buffers_is_whole() {
+    let (sandbox, source) = (Sandbox::new(), Reader::open(fixture("pod5/generation-7.pod5")).unwrap());
+    let mut writer = Writer::new(
+        Destination::new(false).create(sandbox.path("in.pod5")).unwrap(),
+        WriterOptions::default(),
+    )
+    .unwrap();
+    let (mut rng, model) = (fastrand::Rng::with_seed(7), source.read(0).unwrap().read);
+    let noise = Vec::from_iter((0..20_000).map(|_| rng.i16(..)));
+    (0..350)
+        .for_each(|index| writer.push(&Read { id: id(index), ..model.clone() }, &noise[index..]).unwrap());
+    writer.finish().unwrap();
+    sandbox.ok("merge in.pod5 -o out.pod5");
+    assert!(sandbox.ok("verify out.pod5 --against in.pod5").text().contains("all 350 reads"));
+}
+
+#[test]
 fn merge_joins_generations_and_tells_repeats_apart() {
     let sandbox = Sandbox::new();
     sandbox.write("low.txt", list(0..60));

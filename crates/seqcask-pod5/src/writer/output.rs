@@ -1,6 +1,9 @@
 use std::io::Write;
+use std::ops::Range;
 
 use seqcask_io::{Error, Result, StagedFile};
+
+use super::WriterOptions;
 
 /// With more outputs than this, each gives up its file descriptor between writes.
 const MOST_OPEN: usize = 64;
@@ -9,38 +12,58 @@ const MOST_OPEN: usize = 64;
 pub(super) struct Output {
     file: StagedFile,
     keeps_open: bool,
-    buffer: Vec<u8>,
-    /// Writes of this size, at multiples of it, are what the page cache takes fastest.
-    write_size: usize,
+    is_direct: bool,
+    memory: Vec<u8>,
+    /// The part of `memory` that is the buffer. Writes of its size, at multiples of it, are the cheapest.
+    buffer: Range<usize>,
+    filled: usize,
     flushed: u64,
     failure: Option<Error>,
 }
 
 impl Output {
-    pub(super) fn new(mut file: StagedFile, outputs: usize) -> Self {
+    pub(super) fn new(mut file: StagedFile, options: &WriterOptions) -> Self {
+        const PAGE: usize = 1 << 12;
         file.spare_page_cache();
-        let keeps_open = outputs <= MOST_OPEN;
+        let keeps_open = options.outputs <= MOST_OPEN;
         if !keeps_open {
             file.park();
         }
-        let write_size = ((32 << 20) / outputs.max(1)).next_power_of_two().clamp(1 << 12, 1 << 20);
-        Self { file, keeps_open, buffer: Vec::new(), write_size, flushed: 0, failure: None }
+        let share = ((32 << 20) / options.outputs.max(1)).next_power_of_two();
+        let is_direct = options.direct && share >= 1 << 20;
+        let size = share.clamp(PAGE, if is_direct { 4 << 20 } else { 1 << 20 });
+        let memory = vec![0; size + if is_direct { PAGE } else { 0 }];
+        let mut start = 0;
+        if is_direct {
+            seqcask_cpu::prefer_huge_pages(&memory);
+            start = memory.as_ptr().addr().wrapping_neg() % PAGE;
+        }
+        Self {
+            file,
+            keeps_open,
+            is_direct,
+            memory,
+            buffer: start..start + size,
+            filled: 0,
+            flushed: 0,
+            failure: None,
+        }
     }
 
     pub(super) fn position(&self) -> u64 {
-        self.flushed + self.buffer.len() as u64
+        self.flushed + self.filled as u64
     }
 
     pub(super) fn append(&mut self, mut bytes: &[u8]) -> Result<()> {
-        while let Some(head) = bytes.split_off(..self.write_size - self.buffer.len()) {
-            self.buffer.reserve_exact(head.len());
-            self.buffer.extend_from_slice(head);
-            self.flush()?;
+        while !bytes.is_empty() {
+            let room = &mut self.memory[self.buffer.start + self.filled..self.buffer.end];
+            let count = room.len().min(bytes.len());
+            room[..count].copy_from_slice(&bytes[..count]);
+            (self.filled, bytes) = (self.filled + count, &bytes[count..]);
+            if self.filled == self.buffer.len() {
+                self.flush()?;
+            }
         }
-        if self.buffer.capacity() - self.buffer.len() < bytes.len() {
-            self.buffer.reserve_exact(self.write_size - self.buffer.len());
-        }
-        self.buffer.extend_from_slice(bytes);
         Ok(())
     }
 
@@ -53,8 +76,8 @@ impl Output {
     pub(super) fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         let (in_file, in_buffer) =
             bytes.split_at(self.flushed.saturating_sub(offset).min(bytes.len() as u64) as usize);
-        let start = offset.saturating_sub(self.flushed) as usize;
-        self.buffer[start..start + in_buffer.len()].copy_from_slice(in_buffer);
+        let start = self.buffer.start + offset.saturating_sub(self.flushed) as usize;
+        self.memory[start..start + in_buffer.len()].copy_from_slice(in_buffer);
         if in_file.is_empty() {
             return Ok(());
         }
@@ -67,9 +90,10 @@ impl Output {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let written = self.file.write_all(&self.buffer);
-        self.flushed += self.buffer.len() as u64;
-        self.buffer.clear();
+        let bytes = &self.memory[self.buffer.clone()][..self.filled];
+        let is_direct = self.is_direct && self.filled == self.buffer.len();
+        let written = if is_direct { self.file.write_direct(bytes) } else { self.file.write_all(bytes) };
+        self.flushed += std::mem::take(&mut self.filled) as u64;
         self.unless_failed(written.map_err(Error::from))
     }
 

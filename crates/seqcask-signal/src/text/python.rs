@@ -16,6 +16,10 @@ impl Display for Float {
         if f.precision().is_some() {
             return self.0.fmt(f);
         }
+        if (1e-4..1e16).contains(&self.0.abs()) {
+            // Of two equally short forms, Python and Ryu take the even one, and the standard library the larger.
+            return f.write_str(ryu::Buffer::new().format(self.0));
+        }
         let shortest = format!("{:?}", self.0);
         match shortest
             .split_once('e')
@@ -60,6 +64,7 @@ mod tests {
             [24.0, 1.5e-5, 1e16, f64::NAN].map(|value| Float(value).to_string()),
             ["24.0", "1.5e-05", "1e+16", "nan"]
         );
+        assert_eq!(Float(984.6004f32.into()).to_string(), "984.6004028320312");
         assert_eq!(run_value(&RunValue::Time(Time(0))), "1970-01-01 00:00:00+00:00");
         assert_eq!(run_value(&RunValue::Time(Time(1593))), "1970-01-01 00:00:01.593000+00:00");
         assert_eq!(run_value(&RunValue::Tags(vec![("it's".into(), "a\\\n".into())])), r#"{"it's": 'a\\\n'}"#);

@@ -58,7 +58,8 @@ pub(super) fn run(
     all_runs: bool,
     observer: &mut dyn Observer,
 ) -> Result<Account> {
-    let options = WriterOptions { outputs: plan.outputs, ..WriterOptions::default() };
+    let direct = !plan.has_other_formats && !transfer.add_checksums;
+    let options = WriterOptions { outputs: plan.outputs, direct, ..WriterOptions::default() };
     let create = |path: &Path| {
         std::fs::create_dir_all(path.parent().unwrap_or(path)).in_file(path.display())?;
         Writer::new(transfer.destination.create(path)?, options.clone())

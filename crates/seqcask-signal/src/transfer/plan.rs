@@ -14,6 +14,7 @@ pub(super) struct Plan {
     /// The reads to copy.
     pub(super) reads: u64,
     pub(super) outputs: usize,
+    pub(super) has_other_formats: bool,
     /// The later copies of repeated reads.
     pub(super) skipped: HashSet<Position>,
     pub(super) runs: Runs,
@@ -23,6 +24,7 @@ pub(super) struct Plan {
 
 struct Survey {
     reads: u64,
+    has_other_formats: bool,
     router: Router,
     runs: Runs,
     losses: Vec<Loss>,
@@ -42,6 +44,7 @@ impl Plan {
         let survey = |skipped: &HashSet<Position>, observer: &mut dyn Observer| -> Result<Survey> {
             let mut survey = Survey {
                 reads: 0,
+                has_other_formats: false,
                 router: router.clone(),
                 runs: Runs::new(transfer),
                 losses: Vec::new(),
@@ -92,6 +95,7 @@ impl Plan {
         account.repeated = skipped.len() as u64;
         Ok(Self {
             reads: found.reads,
+            has_other_formats: found.has_other_formats,
             outputs: found.router.paths().len(),
             skipped,
             runs: found.runs,
@@ -103,6 +107,7 @@ impl Plan {
 impl Survey {
     fn take(&mut self, mut page: Page<File>, skipped: &HashSet<Position>) -> Result<(), Loss> {
         keep_writable(&mut page, skipped);
+        self.has_other_formats |= page.file.pod5().is_err();
         self.losses.append(&mut page.losses);
         let reads = Some(page.entries.len() as u64);
         let sizes = self.router.stored_sizes(&page).map_err(|error| Loss { error, reads })?;
