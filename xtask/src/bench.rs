@@ -7,6 +7,7 @@ mod long_reads;
 mod measure;
 mod pod5_read;
 mod pod5_write;
+mod python;
 mod remote;
 mod reordered;
 mod short_reads;
@@ -49,6 +50,7 @@ enum Group {
     Export,
     Calls,
     Remote,
+    Python,
     Reordered,
     ReorderedScaling,
 }
@@ -79,6 +81,7 @@ impl Args {
             match group {
                 Group::Export => export::run(&bench)?,
                 Group::Calls => export::run_calls(&bench)?,
+                Group::Python => python::run(&bench)?,
                 Group::Remote => remote::run(&bench)?,
                 Group::Reordered => reordered::run(&bench)?,
                 Group::ReorderedScaling => reordered::run_scaling(&bench)?,

@@ -1,0 +1,10 @@
+//! POD5 and FAST5.
+
+pub(crate) mod batch;
+pub(crate) mod cursor;
+mod fields;
+pub(crate) mod files;
+pub(crate) mod page;
+mod read_ahead;
+pub(crate) mod vbz;
+pub(crate) mod writer;
