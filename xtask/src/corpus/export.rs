@@ -32,7 +32,7 @@ pub(super) fn check_with_oracle(corpus: &Path, tally: &mut Tally) -> Result<()> 
         });
     }
     let (bam, signal) = (corpus.join("bam/rna004.bam"), corpus.join("pod5/v4_0.3.34_rna004.pod5"));
-    for region in [None, Some("tRNA-Ala-AGC-1-1")] {
+    for region in [None, Some("tRNA-Ala-AGC-1-1-uncharged")] {
         tally.check(
             format_args!("rna004.bam selects its reads in {}", region.unwrap_or("all regions")),
             || {
