@@ -40,9 +40,9 @@ fn run(lanes: &mut Lanes<'_>, words: &[[u8; 2]; TILE_WORDS], tile: &mut Tile) {
     let (slot_mask, state_mask) =
         (_mm256_set1_epi32(SLOTS as i32 - 1), _mm256_set1_epi32(lanes.state_mask() as i32));
     assert!((lanes.state_mask() as usize) < lanes.table.len());
-    // SAFETY: these are all 256 bytes of plain integers.
-    let (mut coders, last): ([__m256i; VECTORS], [__m256i; VECTORS]) =
-        unsafe { (transmute(lanes.coders), transmute(lanes.slots)) };
+    // SAFETY: both types are 512 bytes of plain integers.
+    let [mut coders, last] =
+        unsafe { transmute::<[[u32; LANES]; 2], [[__m256i; VECTORS]; 2]>([lanes.coders, lanes.slots]) };
     let index_of = |slots, coders| {
         _mm256_or_si256(_mm256_and_si256(slots, state_mask), _mm256_and_si256(coders, slot_mask))
     };

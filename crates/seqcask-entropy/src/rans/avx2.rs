@@ -107,8 +107,9 @@ fn encode_rows<const LANES: usize, const PRECISION: u32>(
         assert!(free >= LANES, "more symbols than the encoder was made for");
         for (lanes, intervals) in all.as_chunks_mut::<8>().0.iter_mut().zip(row.as_chunks::<8>().0).rev() {
             // SAFETY: an interval is a `u32`, and there are eight.
-            let (state, intervals): (__m256i, __m256i) =
-                unsafe { (transmute(*lanes), transmute(*intervals)) };
+            let (state, intervals) = unsafe {
+                (transmute::<[u32; 8], __m256i>(*lanes), transmute::<[Interval; 8], __m256i>(*intervals))
+            };
             let frequency = _mm256_and_si256(intervals, low_half);
             let below = _mm256_sub_epi32(frequency, _mm256_set1_epi32(1));
             let full = _mm256_cmpgt_epi32(_mm256_srl_epi32(state, headroom), below);

@@ -37,7 +37,7 @@ fn mates(rng: &mut Rng, spots: usize, members: usize) -> Vec<Vec<u8>> {
         let (id, x) = (rng.u128(..), rng.u16(..));
         let id = format!("{id:032x}");
         let id = [&id[..8], &id[8..12], &id[12..16], &id[16..20], &id[20..]].join("-");
-        let tag = if spot % 3 == 0 { " barcode=07" } else { "" };
+        let tag = if spot.is_multiple_of(3) { " barcode=07" } else { "" };
         (1..=members)
             .map(move |mate| format!("{id} at=A7:{x}:{spot}:{:02}{tag} mate={mate}", spot % 60).into_bytes())
     };
