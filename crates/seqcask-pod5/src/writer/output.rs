@@ -31,7 +31,7 @@ impl Output {
         }
         let share = ((32 << 20) / options.outputs.max(1)).next_power_of_two();
         let is_direct = options.direct && share >= 1 << 20;
-        let size = share.clamp(PAGE, if is_direct { 4 << 20 } else { 1 << 20 });
+        let size = share.clamp(PAGE, if is_direct { 8 << 20 } else { 1 << 20 });
         let memory = vec![0; size + if is_direct { PAGE } else { 0 }];
         let mut start = 0;
         if is_direct {
