@@ -8,6 +8,9 @@ use crate::File;
 
 type Connect = dyn Fn(&Path) -> Result<Arc<dyn Source>> + Send + Sync;
 
+/// An open file with its index.
+type Slot = Mutex<Option<(usize, File)>>;
+
 /// How many files stay open between passes.
 const KEPT_OPEN: usize = 16;
 
@@ -17,7 +20,7 @@ pub struct Dataset {
     paths: Arc<[PathBuf]>,
     connect: Arc<Connect>,
     samples_only: bool,
-    recent: Arc<[Mutex<Option<(usize, File)>>; KEPT_OPEN]>,
+    recent: Arc<[Slot; KEPT_OPEN]>,
 }
 
 impl Dataset {
