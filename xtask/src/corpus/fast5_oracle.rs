@@ -33,7 +33,8 @@ pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
                         .arg("-o")
                         .arg(&theirs),
                 )
-                .is_ok();
+                .is_ok()
+                && theirs.exists();
             if !converted.status.success() {
                 let reasons = ["no raw signal", "bulk", "no calibration", "not a UUID"];
                 let message = String::from_utf8_lossy(&converted.stderr);
