@@ -60,7 +60,7 @@ def check_signal(path: str) -> None:
         trace = {
             "sweep": np.repeat(np.arange(len(reads)), [len(signal) for signal in signals]),
             "time": np.concatenate([[], *times]),
-            "current": np.concatenate([np.float32([]), *signals]),
+            "current": np.concatenate([np.empty(0, np.float32), *signals]),
         }
         compare(exports(path, "--trace", "0"), trace)
         facts = next(exports(path)).schema.metadata

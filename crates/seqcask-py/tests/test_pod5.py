@@ -74,8 +74,9 @@ def test_selections_and_batches_behave_as_in_pod5(large: Path) -> None:
 def test_a_dataset_behaves_as_in_pod5(large: Path) -> None:
     paths = [large.parent, POD5]
     ours, theirs = pod5.DatasetReader(paths), official.DatasetReader(paths)
-    assert (len(ours), ours.paths, list(ours.read_ids)) == (len(theirs), theirs.paths, list(theirs.read_ids))
-    ids = [*list(theirs.read_ids)[::-400], str(uuid.uuid4())]
+    # pod5 goes through its files in an order that changes from run to run.
+    assert (len(ours), ours.paths, sorted(ours.read_ids)) == (len(theirs), theirs.paths, sorted(theirs.read_ids))
+    ids = [*sorted(theirs.read_ids)[::-400], str(uuid.uuid4())]
     assert {read.read_id for read in ours.reads(ids)} == {read.read_id for read in theirs.reads(ids)}
     assert [ours.get_path(read_id) for read_id in ids] == [theirs.get_path(read_id) for read_id in ids]
     assert_same([ours.get_read(ids[0])], [theirs.get_read(ids[0])], VALUES)

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use seqcask::Format;
 use seqcask::io::collect_inputs;
 use seqcask::pod5::{Compression, Reader};
-use seqcask::signal::File;
+use seqcask::signal::{File, SignalFile};
 use serde_json::Value;
 
 use super::Tally;
@@ -81,12 +81,21 @@ fn official_readers_agree(venvs: &[Venv], folder: &Path, mut expected: Vec<Value
     expected.sort_by_cached_key(order);
     for venv in venvs {
         let repacked = fresh_folder("corpus/repacked")?;
-        output(venv.command("pod5").arg("repack").args(files(folder.to_owned())?).arg("-o").arg(&repacked))?;
+        // Their repack turns an empty file into one that their reader fails on, whoever wrote it.
+        let mut inputs = files(folder.to_owned())?;
+        inputs.retain(|path| Reader::open(path).is_ok_and(|reader| reader.read_count() > 0));
+        output(venv.command("pod5").arg("repack").args(inputs).arg("-o").arg(&repacked))?;
         for (folder, option) in [(folder, None), (folder, Some("--preload")), (&repacked, None)] {
             let mut found =
                 reads_of(venv.script("dump_pod5.py").args(files(folder.to_owned())?).args(option))?;
             found.sort_by_cached_key(order);
-            same_reads(&expected, &found)?;
+            // And that of 0.3.23 drops reads with no samples.
+            let kept = |reads: &[Value]| {
+                Vec::from_iter(
+                    reads.iter().filter(|read| folder != repacked || read["num_samples"] != 0).cloned(),
+                )
+            };
+            same_reads(&kept(&expected), &kept(&found))?;
         }
     }
     Ok(())

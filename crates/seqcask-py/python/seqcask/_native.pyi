@@ -4,7 +4,36 @@ from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import Self
+from typing_extensions import Self, disjoint_base
+
+__all__ = [
+    "VERSION",
+    "Archive",
+    "Compression",
+    "Cursor",
+    "Files",
+    "Index",
+    "Page",
+    "Reader",
+    "Record",
+    "Writer",
+    "collect_inputs",
+    "decode_pages",
+    "decode_stream",
+    "decompress",
+    "estimate",
+    "file_size",
+    "get_threads",
+    "is_url",
+    "parse_index_suffix",
+    "plan_shards",
+    "public_name",
+    "quality_needs_sequence_bytes",
+    "run_command",
+    "set_threads",
+    "vbz_compress",
+    "vbz_decompress",
+]
 
 VERSION: str
 
@@ -84,6 +113,7 @@ class Record:
     def quality(self) -> bytes: ...
     def __len__(self) -> int: ...
 
+@disjoint_base
 class Reader:
     def __new__(
         cls, source: Any, streams: tuple[bool, bool, bool], threads: int, start: int, stop: int | None
