@@ -63,7 +63,8 @@ def main() -> None:
     for path in arguments.paths:
         with pod5.Reader(path) as reader:
             reads = list(map(describe, reader.reads(preload={"samples"} if arguments.preload else None)))
-            if len(reads) != reader.num_reads:
+            # It cannot count the reads of its own writer's empty files, which have no batch.
+            if reader.batch_count and len(reads) != reader.num_reads:
                 raise SystemExit(f"{path}: num_reads is {reader.num_reads}, and {len(reads)} were read")
         for read in reads:
             print(json.dumps(read))

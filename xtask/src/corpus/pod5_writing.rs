@@ -75,7 +75,7 @@ fn official_readers_agree(venvs: &[Venv], folder: &Path, mut expected: Vec<Value
     let files = |folder| collect_inputs(&[folder], false, &[Format::Pod5]);
     // Some files hold the same reads, so what tells their generations apart must sort them too.
     let order = |read: &Value| {
-        ["id", "acquisition_id", "num_minknow_events", "end_reason", "tracking_id"]
+        ["id", "samples", "well", "acquisition_id", "num_minknow_events", "end_reason", "tracking_id"]
             .map(|field| read[field].to_string())
     };
     expected.sort_by_cached_key(order);
