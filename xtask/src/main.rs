@@ -3,6 +3,7 @@
 
 mod bench;
 mod corpus;
+mod fuzz;
 mod generate;
 mod simulate;
 mod tools;
@@ -15,6 +16,8 @@ enum Task {
     Corpus(corpus::Args),
     /// Make large inputs, and time seqcask beside its peers
     Bench(bench::Args),
+    /// Fuzz the parsers and codecs; needs a C++ compiler
+    Fuzz(fuzz::Args),
     /// Make the fixtures that are missing, from simulated signal, with the official writers
     Fixtures,
     /// Regenerate the FlatBuffers code; needs flatc 25 or later
@@ -25,6 +28,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Corpus(args) => args.run(),
         Task::Bench(args) => args.run(),
+        Task::Fuzz(args) => args.run(),
         Task::Fixtures => generate::fixtures(),
         Task::Flatbuffers => generate::flatbuffers(),
     }
