@@ -112,7 +112,11 @@ fn with_room(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
-/// Reads intervals back. Input past the end reads as zeros.
+/// What a decoder reads past its input, since a writer may drop a stream's last zeros. There is an end to them so that
+/// a false count of symbols is soon found out.
+static PADDING: [u8; 256] = [0; 256];
+
+/// Reads intervals back. Input past the end reads as zeros, up to 256 of them.
 ///
 /// Damaged input never stops a step: ask [`Self::is_valid`] before trusting the symbols.
 #[derive(Clone, Copy, Debug)]
@@ -226,7 +230,11 @@ impl<'a> RangeDecoder<'a> {
         let count = bits as usize / 8 % 4;
         let (word, rest) = match self.rest.first_chunk() {
             Some(&word) => (u32::from_be_bytes(word), &self.rest[count..]),
-            None => (padded_word(self.rest), self.rest.get(count..).unwrap_or_default()),
+            None => {
+                let rest = after_last_bytes(self.rest, count);
+                self.valid &= rest.is_some();
+                (padded_word(self.rest), rest.unwrap_or(self.rest))
+            }
         };
         self.offset = (((u64::from(self.offset) << 32 | u64::from(word)) << bits) >> 32) as u32;
         self.rest = rest;
@@ -240,6 +248,13 @@ impl<'a> RangeDecoder<'a> {
 #[inline(never)]
 fn damaged() {
     std::hint::black_box(());
+}
+
+#[cold]
+#[inline(never)]
+fn after_last_bytes(rest: &[u8], count: usize) -> Option<&[u8]> {
+    let is_padding = rest.as_ptr_range().end == PADDING.as_ptr_range().end;
+    rest.get(count..).or((!is_padding).then_some(&PADDING))
 }
 
 #[cold]
@@ -307,6 +322,17 @@ mod tests {
         assert!(bytes == by_interval.finish());
         let mut decoder = RangeDecoder::new(&bytes);
         assert!(bits.iter().all(|&(split, is_upper)| decoder.decode_bit::<12>(split) == is_upper));
+    }
+
+    #[test]
+    fn the_zeros_past_the_end_run_out() {
+        let mut decoder = RangeDecoder::new(&[0; 9]);
+        let mut take_byte = || {
+            assert_eq!(decoder.target(256), 0);
+            decoder.consume(0, 1);
+            decoder.is_valid()
+        };
+        assert!((250..270).contains(&(0..1000).take_while(|_| take_byte()).count()));
     }
 
     #[test]

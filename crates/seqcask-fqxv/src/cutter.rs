@@ -10,8 +10,7 @@ use crate::{Header, Options, Platform, codec, groups};
 
 /// From this much text up, an input is cut into an even number of blocks, so that two threads finish together.
 const SHARED_FROM: u64 = 32_000_000;
-/// Limits that hold whatever the options say. They keep a block well within what readers accept.
-pub(crate) const MAX_BLOCK_READS: usize = 1 << 24;
+/// This holds whatever the options say. It keeps a block well within what readers accept.
 pub(crate) const MAX_BLOCK_TEXT: u64 = 600_000_000;
 /// This much text shows the proportions of a block's columns.
 const SAMPLE_TEXT: u64 = 1 << 19;
@@ -62,8 +61,7 @@ impl<'a> Cutter<'a> {
     /// As [`Self::fill`], with no more than about `most_text` bytes of text.
     pub(crate) fn fill_up_to(&mut self, batch: &mut Batch, most_text: u64) -> Result<bool> {
         let group_size = usize::from(self.group_size);
-        let most_reads = self.options.block_reads.unwrap_or(usize::MAX).min(MAX_BLOCK_READS);
-        let most_reads = (most_reads / group_size).max(1) * group_size;
+        let most_reads = self.options.most_block_reads(group_size);
         batch.clear();
         batch.first_read = self.sample.first_read;
         batch.extend(self.sample.iter().take(most_reads));

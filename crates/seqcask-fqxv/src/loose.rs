@@ -2,7 +2,7 @@
 
 use seqcask_fastq::Batch;
 use seqcask_io::{Context, Cursor, Error, Result};
-use seqcask_streams::{fast, lengths, long, names};
+use seqcask_streams::{fast, lengths, long};
 
 use crate::frame::check_crc;
 use crate::{Index, StreamEntry, codec};
@@ -27,12 +27,16 @@ fn checked_count(count: u64) -> Result<usize> {
         .ok_or_else(|| Error::over_limit(format_args!("a stream holds at most {} reads", lengths::MAX_READS)))
 }
 
+/// The number of reads in a stream of names, or in any stream of the fast profile.
+fn count_after_first_byte(coded: &[u8]) -> Result<usize> {
+    Cursor::new(coded.get(1..).unwrap_or_default()).varint().and_then(checked_count)
+}
+
 /// The names in a coded stream.
 pub fn decode_names(coded: &[u8]) -> Result<Batch> {
     let mut batch = Batch::default();
-    let count = Cursor::new(coded.get(1..).unwrap_or_default()).varint().and_then(checked_count);
-    count
-        .and_then(|count| names::decode(coded, count, &mut batch.names, &mut batch.name_lengths))
+    count_after_first_byte(coded)
+        .and_then(|count| codec::decode_names(coded, count, &mut batch.names, &mut batch.name_lengths))
         .at("names")?;
     Ok(batch)
 }
@@ -40,7 +44,10 @@ pub fn decode_names(coded: &[u8]) -> Result<Batch> {
 /// The sequences in a coded stream, unless it needs the archive's reference.
 pub fn decode_sequences(coded: &[u8]) -> Result<Batch> {
     let mut bases = Vec::new();
-    let count = long::stored_count(coded).and_then(checked_count);
+    let count = match fast::is_fast(coded) {
+        true => count_after_first_byte(coded),
+        false => long::stored_count(coded).and_then(checked_count),
+    };
     let lengths =
         count.and_then(|count| codec::decode_sequence(coded, count, None, &mut bases)).at("sequence")?;
     Ok(Batch { bases, lengths, ..Batch::default() })
@@ -49,13 +56,11 @@ pub fn decode_sequences(coded: &[u8]) -> Result<Batch> {
 /// The qualities in a coded stream. [`crate::BlockDecoder::quality_needs_sequence`] tells whether it needs `bases`.
 pub fn decode_qualities(coded: &[u8], bases: Option<&[u8]>) -> Result<Batch> {
     // Only the fast codecs need to be told the number of reads.
-    if fast::is_fast(coded) {
-        return Err(Error::unsupported("this stream cannot be decoded without its block"));
-    }
+    let count = if fast::is_fast(coded) { count_after_first_byte(coded).at("quality")? } else { 0 };
     if bases.is_none() && codec::needs_bases(coded) {
         return Err(Error::invalid("these qualities can be decoded only with their block's bases"));
     }
     let mut qualities = Vec::new();
-    let lengths = codec::decode_quality(coded, 0, bases, &mut qualities).at("quality")?;
+    let lengths = codec::decode_quality(coded, count, bases, &mut qualities).at("quality")?;
     Ok(Batch { qualities, lengths, ..Batch::default() })
 }

@@ -68,6 +68,11 @@ impl Options {
         self.memory.unwrap_or_else(crate::memory::default_budget)
     }
 
+    /// The most reads in a block: whole spots, and well within what readers accept.
+    pub(crate) fn most_block_reads(&self, group_size: usize) -> usize {
+        (self.block_reads.unwrap_or(usize::MAX).min(1 << 24) / group_size).max(1) * group_size
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         if !(1..=9).contains(&self.level) {
             return Err(Error::invalid(format_args!("level {} is not from 1 to 9", self.level)));

@@ -8,7 +8,7 @@ use seqcask_io::{Error, Result};
 use seqcask_streams::long::SharedContigs;
 
 use crate::block::CodedBlock;
-use crate::cutter::{MAX_BLOCK_READS, MAX_BLOCK_TEXT};
+use crate::cutter::MAX_BLOCK_TEXT;
 use crate::{Archive, Binning, Options, Selection, Writer, codec, long_reads};
 
 /// Each thread gets at least this much text at a time, however small the blocks are.
@@ -39,8 +39,7 @@ impl Archive {
         };
 
         let (group_size, threads) = (usize::from(header.group_size), rayon::current_num_threads());
-        let most_reads = options.block_reads.unwrap_or(usize::MAX).min(MAX_BLOCK_READS);
-        let most_reads = (most_reads / group_size).max(1) * group_size;
+        let most_reads = options.most_block_reads(group_size);
         let (mut full, mut full_text, mut open) = (Vec::new(), 0, Batch::default());
         self.scan(&Selection::default(), |batch| {
             for record in batch.iter() {

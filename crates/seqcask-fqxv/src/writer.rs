@@ -4,7 +4,7 @@ use seqcask_fastq::Batch;
 use seqcask_io::{Error, Result};
 
 use crate::block::CodedBlock;
-use crate::frame::{BLOCK_MARKER, Tally};
+use crate::frame::{BLOCK_MARKER, Tally, write_frame};
 use crate::header::{FAST_FEATURE, MAX_LABEL_SIZE};
 use crate::{BlockEntry, Header, Index, Layout, Options};
 
@@ -59,12 +59,7 @@ impl<W: Write> Writer<W> {
         }
         let mut output = Tally::new(output);
         output.write_all(&header.for_writing(Layout::Plain, reference.is_some(), options).to_bytes())?;
-        if let Some(content) = reference {
-            output.write_all(
-                [content.len() as u32, crc32c::crc32c(content)].map(u32::to_le_bytes).as_flattened(),
-            )?;
-            output.write_all(content)?;
-        }
+        reference.map_or(Ok(()), |content| write_frame(&mut output, content))?;
         Ok(Self { output, options: options.clone(), group_size, blocks: Vec::new() })
     }
 

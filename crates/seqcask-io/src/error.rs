@@ -114,6 +114,13 @@ impl From<io::Error> for Error {
     }
 }
 
+impl From<std::collections::TryReserveError> for Error {
+    #[cold]
+    fn from(_: std::collections::TryReserveError) -> Self {
+        Self::over_limit("there is not enough memory")
+    }
+}
+
 impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         let kind = match error.kind() {

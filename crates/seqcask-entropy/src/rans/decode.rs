@@ -42,6 +42,7 @@ fn decode_in_stretches(size: usize, mut fill: impl FnMut(&mut [u8]) -> Result<()
     let mut out = Vec::new();
     while out.len() < size {
         let start = out.len();
+        out.try_reserve(STRETCH.min(size - start))?;
         out.resize(size.min(start + STRETCH), 0);
         fill(&mut out[start..])?;
     }
@@ -52,7 +53,10 @@ fn decode_order0(level: Level, mut cursor: Cursor<'_>, size: usize) -> Result<Ve
     let frequencies = read_frequencies(&mut cursor)?;
     let mut decoder = LaneDecoder::new(level, cursor.rest())?;
     if let Some(only) = frequencies.iter().position(|&frequency| usize::from(frequency) == SLOTS) {
-        return Ok(vec![only as u8; size]);
+        let mut out = Vec::new();
+        out.try_reserve_exact(size)?;
+        out.resize(size, only as u8);
+        return Ok(out);
     }
     let mut table = Vec::with_capacity(SLOTS);
     (0..=255).zip(frequencies).for_each(|(symbol, frequency)| Slot::extend(&mut table, symbol, frequency));

@@ -47,7 +47,7 @@ impl Placed {
             return Err(Error::corrupt("the permutation is too short"));
         }
         let (mut reads, mut blocks, mut stored) = (Vec::new(), Vec::new(), 0);
-        reads.try_reserve_exact(count).map_err(|_| Error::over_limit("the reads do not fit in memory"))?;
+        reads.try_reserve_exact(count)?;
         let mut is_placed = vec![0u64; count.div_ceil(64)];
         for frames in frames.chunks(rayon::current_num_threads()) {
             for decoded in

@@ -51,10 +51,13 @@ impl Template {
             let start = batch.names.len();
             for part in &self.0 {
                 match part {
-                    Part::Text(text) => batch.names.extend(text),
+                    Part::Text(text) => {
+                        batch.names.try_reserve(text.len()).map(|()| batch.names.extend(text))?
+                    }
                     Part::Counter { first, width } => {
                         digits.clear();
                         write!(digits, "{}", first.wrapping_add(read as i64))?;
+                        batch.names.try_reserve(digits.len().max(*width))?;
                         batch.names.extend(std::iter::repeat_n(b'0', width.saturating_sub(digits.len())));
                         batch.names.extend(&digits);
                     }

@@ -1,8 +1,8 @@
 //! Growing contigs: start from an unused read, and add every unused read that fits, in both directions.
 
-use std::collections::HashSet;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
+
+use foldhash::HashSet;
 
 use super::contig::{Claim, Contig};
 use super::ends::{Ends, MAX_READ_LENGTH, SEEDER};
@@ -33,25 +33,11 @@ pub(super) struct Shared<'a> {
     pub(super) rules: Rules,
 }
 
-#[derive(Default)]
-pub(super) struct ReadHasher(u64);
-
-impl Hasher for ReadHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        let number = bytes.iter().fold(self.0, |number, &byte| number << 8 | u64::from(byte));
-        self.0 = number.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
 /// Finds the unused reads that fit some letters.
 #[derive(Default)]
 pub(super) struct Finder {
     /// The reads that were found in this round, which [`Shared::used`] does not know yet.
-    pub(super) taken: HashSet<u32, BuildHasherDefault<ReadHasher>>,
+    pub(super) taken: HashSet<u32>,
     pub(super) letters: Vec<u8>,
 }
 

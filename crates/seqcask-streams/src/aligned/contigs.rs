@@ -101,11 +101,10 @@ pub(crate) fn decode(
     let closing = ClosingFields::take(&mut cursor, total)?;
     let mut scripts = closing.reader();
 
-    resize_for_overwrite(bases, total);
-    let mut unbuilt: Vec<_> = lengths
-        .iter()
-        .scan(&mut bases[..], |rest, &length| Some(rest.split_off_mut(..length as usize)))
-        .collect();
+    resize_for_overwrite(bases, total)?;
+    let (mut unbuilt, mut rest) = (Vec::new(), &mut bases[..]);
+    unbuilt.try_reserve_exact(count)?;
+    unbuilt.extend(lengths.iter().map(|&length| rest.split_off_mut(..length as usize)));
     for group in 0..=contigs.len() {
         let mut start = 0i64;
         for _ in 0..group_sizes.varint()? {

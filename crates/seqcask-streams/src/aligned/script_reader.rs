@@ -41,7 +41,8 @@ impl<'a> Ranged<'a> {
     #[inline(always)]
     fn symbol(&mut self, level: Level, model: &mut CountModel<8>) -> Result<u8> {
         self.left = self.left.checked_sub(1).ok_or_else(|| corrupt("needs more symbols than it declares"))?;
-        Ok(model.decode(level, &mut self.decoder) as u8)
+        let symbol = model.decode(level, &mut self.decoder) as u8;
+        if self.decoder.is_valid() { Ok(symbol) } else { Err(corrupt("has damaged symbols")) }
     }
 }
 
@@ -223,7 +224,7 @@ impl ScriptReader<'_> {
     /// Checks that every symbol was used, and applies the patches to the block's bases.
     pub(super) fn finish(self, bases: &mut [u8]) -> Result<()> {
         let ranged = [self.state.operations, self.state.replacements, self.state.insertions];
-        if ranged.iter().any(|field| field.left > 0 || !field.decoder.is_valid()) {
+        if ranged.iter().any(|field| field.left > 0) {
             return Err(corrupt("does not match its coded symbols"));
         }
         let (mut steps, mut position) = (Cursor::new(&self.fields.patch_steps), 0usize);

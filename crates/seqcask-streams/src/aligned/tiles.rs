@@ -68,8 +68,9 @@ pub(crate) fn decode(body: &[u8], count: usize, bases: &mut Vec<u8>, lengths: &m
     let closing = ClosingFields::take(&mut cursor, total)?;
     let mut scripts = closing.reader();
 
-    resize_for_overwrite(bases, total);
-    let (mut built, mut unbuilt) = (Vec::<&[u8]>::with_capacity(count), &mut bases[..]);
+    resize_for_overwrite(bases, total)?;
+    let (mut built, mut unbuilt) = (Vec::<&[u8]>::new(), &mut bases[..]);
+    built.try_reserve_exact(count)?;
     for &length in lengths.iter() {
         let read = unbuilt.split_off_mut(..length as usize).expect("the lengths sum to the total");
         let mut rest = &mut *read;

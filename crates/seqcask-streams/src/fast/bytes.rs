@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use seqcask_entropy::machine::{self, Machine};
-use seqcask_io::{Cursor, Error, Result};
+use seqcask_io::{Cursor, Error, Result, grow_zeroed};
 use zstd::zstd_safe::{CCtx, DCtx, compress_bound};
 
 use super::unknown;
@@ -86,11 +86,8 @@ pub(super) fn take_bytes<'a, 'b: 'a>(
     if cursor.rest().first() == Some(&STORED) {
         return Ok(&cursor.take(size + 1)?[1..]);
     }
-    if scratch.len() < size {
-        scratch.resize(size, 0);
-    }
-    take_into(cursor, &mut scratch[..size])?;
-    Ok(&scratch[..size])
+    let bytes = grow_zeroed(scratch, size)?;
+    take_into(cursor, bytes).map(|()| &*bytes)
 }
 
 /// Takes as many bytes as `out` holds.

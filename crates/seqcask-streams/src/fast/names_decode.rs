@@ -60,7 +60,7 @@ pub fn decode_names(stream: &[u8], count: usize, text: &mut Vec<u8>, lengths: &m
                 if room > 0 {
                     return Err(wrong_size());
                 }
-                resize_for_overwrite(text, total + SPILL);
+                resize_for_overwrite(text, total + SPILL)?;
                 join(&mut columns[..used], lengths, text);
                 text.truncate(total);
                 Ok(())

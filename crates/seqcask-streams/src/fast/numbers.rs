@@ -56,6 +56,7 @@ pub(super) fn take_numbers(cursor: &mut Cursor<'_>, count: usize, values: &mut V
         return Err(Error::corrupt(format_args!("numbers cannot have a lag of {lag} and {width} bytes")));
     }
     values.clear();
+    values.try_reserve(count)?;
     values.resize(count, if lag == 0 { base } else { 0 });
     for plane in 0..width {
         let bytes = take_bytes(cursor, count, &mut scratch)?;

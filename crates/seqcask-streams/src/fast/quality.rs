@@ -63,7 +63,7 @@ pub fn decode_quality(stream: &[u8], reads: usize, qualities: &mut Vec<u8>) -> R
     let alphabet =
         letters.get_mut(..symbols).ok_or_else(|| Error::corrupt("a packed alphabet has over 16 symbols"))?;
     alphabet.copy_from_slice(cursor.take(symbols)?);
-    resize_for_overwrite(qualities, total);
+    resize_for_overwrite(qualities, total)?;
     PACKED.with_borrow_mut(|scratch| {
         match symbols {
             0 => take_into(&mut cursor, qualities)?,

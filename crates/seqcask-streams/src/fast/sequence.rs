@@ -129,14 +129,14 @@ pub fn decode_sequence(stream: &[u8], reads: usize, bases: &mut Vec<u8>) -> Resu
     let lengths = take_read_lengths(&mut cursor, reads, total)?;
     let padded = match cursor.u8()? {
         LETTERS => {
-            resize_for_overwrite(bases, total);
+            resize_for_overwrite(bases, total)?;
             return take_into(&mut cursor, bases).map(|()| lengths);
         }
         PACKED => total,
         PACKED_BY_READ => lengths.iter().map(|&length| (length as usize).next_multiple_of(4)).sum(),
         form => return Err(unknown("sequence form", form)),
     };
-    resize_for_overwrite(bases, padded);
+    resize_for_overwrite(bases, padded)?;
     SCRATCH.with_borrow_mut(|[_, scratch]| {
         take_bytes(&mut cursor, padded.div_ceil(4), scratch)
             .map(|packed| unpack::<4>(Level::current(), packed, &CODES, bases))

@@ -45,6 +45,7 @@ pub fn decode(src: &[u8], size: usize, out: &mut Vec<u8>) -> Result<()> {
     let mut decoder = RangeDecoder::new(src);
     let mut model = Model::new();
     out.clear();
+    out.try_reserve_exact(size)?;
     while out.len() < size && decoder.is_valid() {
         match model.code(&mut decoder, Token::Literal(0), out) {
             Token::Literal(byte) => out.push(byte),

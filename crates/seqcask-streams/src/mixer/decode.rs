@@ -73,7 +73,7 @@ impl<'a> Stream<'a> {
         if bases.len() != self.total {
             return Err(Error::corrupt("the mixer needs a base for each quality"));
         }
-        resize_for_overwrite(qualities, self.total);
+        resize_for_overwrite(qualities, self.total)?;
         if let [only] = self.alphabet[..] {
             qualities.fill(only);
             return Ok(());
@@ -159,10 +159,10 @@ fn decode_segment<const CELLS: usize, const LEARNS: bool>(
                         model.learn(rows, symbol);
                     }
                     rows = next_rows;
-                    *quality = *alphabet.get(symbol).ok_or_else(damaged)?;
+                    *quality = *alphabet.get(symbol).filter(|_| decoder.is_valid()).ok_or_else(damaged)?;
                 }
             }
-            if decoder.is_valid() { Ok(()) } else { Err(damaged()) }
+            Ok(())
         },
     )
 }

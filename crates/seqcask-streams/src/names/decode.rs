@@ -123,6 +123,7 @@ impl<'a> Column<'a> {
             if plane.len() != step_count {
                 return Err(corrupt("has too few steps"));
             }
+            steps.try_reserve_exact(step_count - steps.len())?;
             steps.resize(step_count, 0);
             steps.iter_mut().zip(plane).for_each(|(step, byte)| *step |= u64::from(byte) << shift);
         }
@@ -187,7 +188,7 @@ impl Builder<'_> {
             let token = Token { start: start as u32, length: (self.end - start) as u32, value };
             match tokens.get_mut(index) {
                 Some(above) => *above = token,
-                None => tokens.push(token),
+                None => tokens.try_reserve(1).map(|()| tokens.push(token))?,
             }
         }
         tokens.truncate(count);
@@ -205,6 +206,7 @@ impl Builder<'_> {
         if size > MAX_TEXT {
             return Err(Error::over_limit("the names of one block take more than 4 GiB"));
         }
+        self.text.try_reserve(size - self.text.len())?;
         self.text.resize(size, 0);
         Ok(())
     }

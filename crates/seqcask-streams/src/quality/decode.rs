@@ -62,7 +62,7 @@ impl<'a> Stream<'a> {
         }
         match (&self.header.alphabet[..], bases) {
             (&[only], _) => {
-                resize_for_overwrite(out, self.total);
+                resize_for_overwrite(out, self.total)?;
                 out.fill(only);
                 Ok(())
             }
@@ -94,7 +94,7 @@ fn decode<const LANES: usize>(
     out: &mut Vec<u8>,
     companion: impl Companion,
 ) -> Result<()> {
-    resize_for_overwrite(out, stream.total);
+    resize_for_overwrite(out, stream.total)?;
     let numbering = Numbering::new(&place, &stream.header.alphabet);
     let mut models = numbering.models::<LANES>(&place, &stream.lengths);
     let (models, out) = (&mut models[..], &mut out[..]);
@@ -111,11 +111,11 @@ fn decode<const LANES: usize>(
                     *quality = weights.character;
                     context.advance(weights, symbol, position);
                     companion.step(start + position);
+                    if !decoder.is_valid() {
+                        return Err(Error::corrupt("the coded qualities are damaged"));
+                    }
                 }
                 start += length;
-            }
-            if !decoder.is_valid() {
-                return Err(Error::corrupt("the coded qualities are damaged"));
             }
             companion.finish()
         },

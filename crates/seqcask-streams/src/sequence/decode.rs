@@ -77,7 +77,7 @@ impl<'a> Stream<'a> {
         bases: &mut Vec<u8>,
         quality: Option<(&quality::Stream<'_>, &mut Vec<u8>)>,
     ) -> Result<()> {
-        resize_for_overwrite(bases, self.total);
+        resize_for_overwrite(bases, self.total)?;
         self.orders.with_model(Decode { level, payload: self.payload, bases, quality })?;
         let (mut patches, mut position) = (Cursor::new(self.patches), 0usize);
         while !patches.is_empty() {
@@ -119,6 +119,9 @@ impl ModelUser for Decode<'_, '_> {
                         let mut decoder = decoder.checked();
                         for position in 0..count {
                             decoder.step(position);
+                            if !decoder.coder.is_valid() {
+                                break;
+                            }
                         }
                         decoder.finish()
                     },
