@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -32,12 +32,13 @@ impl<'a> Input<'a> {
     /// Opens a file or a named pipe.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
-        let file = File::open(&path).in_file(&name)?;
+        let mut file = File::open(&path).in_file(&name)?;
         let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
         // Where `/dev/fd` holds no links, opening one of its files again shares the position of the first.
         let path =
             path.as_ref().canonicalize().ok().filter(|path| size.is_some() && !path.starts_with("/dev/fd"));
-        Ok(Self { size, path, ..Self::new(name, file)? })
+        let promised = size.zip(file.stream_position().ok()).map_or(0, |(size, at)| size.saturating_sub(at));
+        Ok(Self { size, path, ..Self::new(name, Unshrunk { file, promised })? })
     }
 
     /// Reads from anything, which messages call `name`.
@@ -96,11 +97,31 @@ impl Read for Input<'_> {
             Some(format) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 Error::corrupt(format_args!("the {format} data ends early; the file is cut short")).into()
             }
-            Some(format) if error.raw_os_error().is_none() => {
+            Some(format)
+                if error.raw_os_error().is_none()
+                    && !error.get_ref().is_some_and(|inner| inner.is::<Error>()) =>
+            {
                 Error::corrupt(format_args!("the {format} data is damaged: {error}")).into()
             }
             _ => error,
         })
+    }
+}
+
+/// A file that must not end before the size that it had when it was opened.
+struct Unshrunk {
+    file: File,
+    promised: u64,
+}
+
+impl Read for Unshrunk {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.promised = self.promised.saturating_sub(count as u64);
+        if count == 0 && self.promised > 0 && !buffer.is_empty() {
+            return Err(Error::corrupt("the file shrank while it was being read").into());
+        }
+        Ok(count)
     }
 }
 
@@ -112,5 +133,23 @@ struct Counted<R> {
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.inner.read(buffer).inspect(|&count| _ = self.count.fetch_add(count as u64, Ordering::Relaxed))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_shrinks_to_a_sound_end_is_an_error() {
+        let record = b"@read\nACGT\n+\nIIII\n";
+        for member in [record.to_vec(), zstd::bulk::compress(record, 1).unwrap()] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, member.repeat(10)).unwrap();
+            let mut input = Input::open(&file).unwrap();
+            file.as_file().set_len(5 * member.len() as u64).unwrap();
+            let error = input.read_to_end(&mut Vec::new()).unwrap_err();
+            assert_eq!(error.to_string(), "the file shrank while it was being read");
+        }
     }
 }
