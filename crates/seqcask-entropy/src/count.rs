@@ -118,6 +118,20 @@ impl<const LANES: usize> CountModel<LANES> {
         symbol
     }
 
+    /// Decodes and learns `symbol` if it is the next one, and returns whether it is.
+    ///
+    /// Where it mostly is, this is faster than [`Self::decode`]: behind a branch, the processor runs on with the guess.
+    #[inline(always)]
+    pub fn decode_if(&mut self, symbol: usize, decoder: &mut RangeDecoder<'_>) -> bool {
+        let ((unit, offset), (start, width)) = (decoder.begin_scaled(self.total()), self.interval(symbol));
+        let is_next = offset.wrapping_sub(start * unit) < width * unit;
+        if is_next {
+            decoder.consume_wide(start * unit, width * unit);
+            self.learn(symbol);
+        }
+        is_next
+    }
+
     #[cold]
     #[inline(never)]
     fn symbol_at(&self, point: u32) -> usize {
@@ -146,7 +160,12 @@ mod tests {
         let bytes = encoder.finish();
         for level in Level::all() {
             let (mut model, mut decoder) = (CountModel::<LANES>::new(alphabet), RangeDecoder::new(&bytes));
+            let (mut twin, mut guessing) = (model, decoder);
             assert!(symbols.iter().all(|&symbol| model.decode(level, &mut decoder) == symbol));
+            for &symbol in symbols {
+                assert_eq!(twin.decode_if(0, &mut guessing), symbol == 0);
+                assert!(symbol == 0 || twin.decode(level, &mut guessing) == symbol);
+            }
             assert!(decoder.is_valid());
         }
         (bytes, (0..alphabet).map(|symbol| model.interval(symbol).1).collect())

@@ -196,6 +196,32 @@ impl<'a> RangeDecoder<'a> {
         }
     }
 
+    /// As [`Self::consume_scaled`], for a wide interval: few of them settle a byte, so this tests for one.
+    #[inline(always)]
+    pub(crate) fn consume_wide(&mut self, below: u32, width: u32) {
+        self.low = self.low.wrapping_add(below);
+        self.offset = self.offset.wrapping_sub(below);
+        self.range = width;
+        if must_shift(self.low, self.range) {
+            // A point past the total stays past the range until it is shifted.
+            self.begin(1);
+            self.consume(0, 1);
+        }
+    }
+
+    /// As [`Self::decode_bit`], without a branch, for a bit that cannot be guessed.
+    #[inline(always)]
+    pub fn decode_even_bit<const PRECISION: u32>(&mut self, split: u32) -> bool {
+        let unit = self.range >> PRECISION;
+        let bound = unit * split;
+        let is_upper = self.offset >= bound;
+        self.consume_wide(
+            select_unpredictable(is_upper, bound, 0),
+            select_unpredictable(is_upper, (unit << PRECISION) - bound, bound),
+        );
+        is_upper
+    }
+
     /// A whole step that undoes [`RangeEncoder::encode_bit`]: whether the interval is the upper one.
     #[inline(always)]
     pub fn decode_bit<const PRECISION: u32>(&mut self, split: u32) -> bool {
@@ -211,11 +237,7 @@ impl<'a> RangeDecoder<'a> {
         } else {
             self.range = bound;
         }
-        if must_shift(self.low, self.range) {
-            // A point past the total stays past the range until it is shifted.
-            self.begin(1);
-            self.consume(0, 1);
-        }
+        self.consume_wide(0, self.range);
         is_upper
     }
 
@@ -321,7 +343,9 @@ mod tests {
         let bytes = by_bit.finish();
         assert!(bytes == by_interval.finish());
         let mut decoder = RangeDecoder::new(&bytes);
+        let mut evenly = decoder;
         assert!(bits.iter().all(|&(split, is_upper)| decoder.decode_bit::<12>(split) == is_upper));
+        assert!(bits.iter().all(|&(split, is_upper)| evenly.decode_even_bit::<12>(split) == is_upper));
     }
 
     #[test]

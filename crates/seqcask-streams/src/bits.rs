@@ -14,6 +14,9 @@ pub(crate) trait BitCoder {
         split: u32,
         bit: bool,
     ) -> usize;
+
+    /// Codes a bit that is too even to guess: whether it has the interval from `split` on.
+    fn even_bit<const PRECISION: u32>(&mut self, split: u32, is_upper: bool) -> bool;
 }
 
 impl BitCoder for RangeEncoder {
@@ -27,6 +30,12 @@ impl BitCoder for RangeEncoder {
         self.encode_bit::<PRECISION>(split, bit == UPPER);
         2 * node + usize::from(bit)
     }
+
+    #[inline(always)]
+    fn even_bit<const PRECISION: u32>(&mut self, split: u32, is_upper: bool) -> bool {
+        self.encode_bit::<PRECISION>(split, is_upper);
+        is_upper
+    }
 }
 
 impl BitCoder for RangeDecoder<'_> {
@@ -39,5 +48,10 @@ impl BitCoder for RangeDecoder<'_> {
     ) -> usize {
         // As arithmetic on the bit, the child would wait for it. Behind a branch, the processor guesses and runs on.
         if self.decode_bit::<PRECISION>(split) == UPPER { black_box(2 * node + 1) } else { 2 * node }
+    }
+
+    #[inline(always)]
+    fn even_bit<const PRECISION: u32>(&mut self, split: u32, _: bool) -> bool {
+        self.decode_even_bit::<PRECISION>(split)
     }
 }

@@ -12,6 +12,9 @@ pub mod quality;
 pub mod sequence;
 pub mod varint;
 
+/// A decoder looks for damage once in so many symbols, so that a false count wastes little time.
+const PIECE: usize = 1 << 16;
+
 /// Gives `bytes` a new length and any content, as cheaply as possible.
 fn resize_for_overwrite(bytes: &mut Vec<u8>, len: usize) -> seqcask_io::Result<()> {
     if len > bytes.capacity() {

@@ -132,7 +132,7 @@ impl Bench {
         Ok([inflate(1)?, inflate(2)?])
     }
 
-    /// Pairs with one base in 200 wrong, and the qualities of the corpus's NovaSeq reads.
+    /// Pairs with the qualities of the corpus's NovaSeq reads, and as many wrong bases as its simulated archives have.
     pub(super) fn simulated_mates(
         &self,
         name: &str,
@@ -143,7 +143,7 @@ impl Bench {
         let second = self.folder.join(format!("{name}_R2.fastq"));
         let first = self.input(&format!("{name}_R1.fastq"), |first| {
             let qualities = &QualityModel::learn(&self.corpus.join("fastq/novaseq_R1.fastq.gz"))?;
-            Pairs { genome: &genome()?, count, read_length, error_rate: 0.005, qualities }
+            Pairs { genome: &genome()?, count, read_length, error_rate: 0.00375, qualities }
                 .write([first, &second])
         })?;
         Ok([first, second])

@@ -1,7 +1,5 @@
 //! Sequence blocks of versions 2, 3 and 4.
 
-use std::collections::HashMap;
-
 use seqcask_entropy::rans;
 use seqcask_io::{Cursor, Error, Result};
 use seqcask_overlap::nucleotide::{OTHER, code, letter};
@@ -37,7 +35,8 @@ struct Growing {
 }
 
 impl Growing {
-    fn deposit(&mut self, offset: usize, read: &[u8]) {
+    fn deposit(&mut self, offset: usize, read: &[u8]) -> Result<()> {
+        self.votes.try_reserve(read.len())?;
         self.shown.extend(read.iter().skip(self.shown.len() - offset));
         self.votes.resize(self.shown.len(), [0; 4]);
         for ((shown, votes), byte) in self.shown[offset..].iter_mut().zip(&mut self.votes[offset..]).zip(read)
@@ -51,6 +50,7 @@ impl Growing {
                 }
             }
         }
+        Ok(())
     }
 }
 
@@ -105,7 +105,10 @@ pub(super) fn block(frame: &[u8], reference: Option<&Reference>) -> Result<Decod
 
     let own_from = reference.map_or(0, |reference| reference.letters.len());
     let (mut out, mut seed_lengths, mut total) = (Decoded::default(), seed_lengths.into_iter(), 0);
-    let (mut growing, mut cursors, mut current, mut offset) = (Vec::<Growing>::new(), HashMap::new(), 0, 0);
+    let (mut growing, mut cursors, mut current, mut offset) =
+        (Vec::<Growing>::new(), foldhash::HashMap::default(), 0, 0);
+    out.reads.try_reserve_exact(count)?;
+    out.edits.try_reserve_exact(values.rest().len())?;
     for _ in 0..count {
         let start = out.letters.len();
         let own = |length: usize| Read { start: own_from + start, length: length as u32, ..Read::default() };
@@ -117,11 +120,13 @@ pub(super) fn block(frame: &[u8], reference: Option<&Reference>) -> Result<Decod
                 let seed =
                     seeds.take(seed_lengths.next().ok_or_else(|| Error::corrupt("a seed is missing"))?)?;
                 let mut contig = Growing::default();
-                contig.deposit(0, seed);
+                contig.deposit(0, seed)?;
                 if version == 2 {
                     growing.clear();
                 }
+                growing.try_reserve(1)?;
                 growing.push(contig);
+                out.letters.try_reserve(seed.len())?;
                 out.letters.extend(seed);
                 own(seed.len())
             }
@@ -161,6 +166,7 @@ pub(super) fn block(frame: &[u8], reference: Option<&Reference>) -> Result<Decod
                     let edits = first_edit as u32..out.edits.len() as u32;
                     Read { start: contig_start + offset, edits, ..own(length) }
                 } else {
+                    out.letters.try_reserve(length)?;
                     out.letters.extend(&contig[offset..][..covered]);
                     for edit in out.edits.drain(first_edit..).filter(|edit| ((edit >> 8) as usize) < covered)
                     {
@@ -169,7 +175,7 @@ pub(super) fn block(frame: &[u8], reference: Option<&Reference>) -> Result<Decod
                     out.letters.extend(overhangs.take(length - covered)?);
                     if let Some(number) = voted_on {
                         growing[number].cursor = offset;
-                        growing[number].deposit(offset, &out.letters[start..]);
+                        growing[number].deposit(offset, &out.letters[start..])?;
                     }
                     own(length)
                 }

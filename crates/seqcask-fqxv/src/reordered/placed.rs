@@ -23,31 +23,47 @@ pub(super) struct Read {
 }
 
 /// The sequences in output order.
-#[derive(Default)]
 pub(super) struct Placed {
     reference: Vec<u8>,
     blocks: Vec<Decoded>,
     reads: Vec<Read>,
 }
 
-impl Placed {
+/// The frames that hold the sequences.
+pub(super) struct CodedSequences {
+    count: usize,
+    reference: Option<Vec<u8>>,
+    frames: Vec<Vec<u8>>,
+    flips: Vec<u8>,
+    permutation: Option<Vec<u8>>,
+}
+
+impl CodedSequences {
     pub(super) fn new(
         count: usize,
-        reference: Option<Reference>,
+        reference: Option<Vec<u8>>,
         frames: Vec<Vec<u8>>,
-        flips: &[u8],
-        permutation: Option<&[u8]>,
+        flips: Vec<u8>,
+        permutation: Option<Vec<u8>>,
     ) -> Result<Self> {
         let counts = frames.iter().map(|frame| decode::read_count(frame)).sum::<Result<usize>>()?;
         if counts != count {
             return Err(Error::corrupt(format_args!("the sequence blocks hold {counts} reads of {count}")));
         }
-        let planes = permutation.map(|coded| rans::decode(coded, 4 * count)).transpose().at("permutation")?;
+        Ok(Self { count, reference, frames, flips, permutation })
+    }
+
+    pub(super) fn decode(self) -> Result<Placed> {
+        let Self { count, reference, frames, flips, permutation } = self;
+        let reference = reference.map(|content| Reference::parse(&content)).transpose().at("reference")?;
+        let planes =
+            permutation.map(|coded| rans::decode(&coded, 4 * count)).transpose().at("permutation")?;
         if planes.as_ref().is_some_and(|planes| planes.len() != 4 * count) {
             return Err(Error::corrupt("the permutation is too short"));
         }
         let (mut reads, mut blocks, mut stored) = (Vec::new(), Vec::new(), 0);
         reads.try_reserve_exact(count)?;
+        seqcask_cpu::prefer_huge_pages(&reads);
         let mut is_placed = vec![0u64; count.div_ceil(64)];
         for frames in frames.chunks(rayon::current_num_threads()) {
             for decoded in
@@ -72,19 +88,27 @@ impl Placed {
                 blocks.push(decoded);
             }
         }
-        Ok(Self { reference: reference.unwrap_or_default().letters, blocks, reads })
+        Ok(Placed { reference: reference.unwrap_or_default().letters, blocks, reads })
     }
+}
 
+impl Placed {
     /// Whether these reads have the lengths that `batch` gives.
     pub(super) fn fits(&self, reads: Range<usize>, batch: &Batch) -> bool {
         self.reads[reads].iter().map(|read| read.length).eq(batch.lengths.iter().copied())
     }
 
     /// Appends the bases of these reads.
-    pub(super) fn write(&self, reads: Range<usize>, bases: &mut Vec<u8>) {
+    pub(super) fn write(&self, reads: Range<usize>, bases: &mut Vec<u8>) -> Result<()> {
         const AHEAD: usize = 8;
+        bases.try_reserve(self.reads[reads.clone()].iter().map(|read| read.length as usize).sum())?;
+        seqcask_cpu::prefer_huge_pages(bases);
         for (number, read) in reads.clone().zip(&self.reads[reads]) {
             if let Some(later) = self.reads.get(number + AHEAD) {
+                seqcask_cpu::prefetch(
+                    &self.blocks[later.block_and_flip as usize / 2].edits,
+                    later.edits.start as usize,
+                );
                 seqcask_cpu::prefetch(&self.reference, later.start);
                 seqcask_cpu::prefetch(&self.reference, later.start + later.length as usize);
             }
@@ -99,6 +123,7 @@ impl Placed {
                 flip(&mut bases[start..]);
             }
         }
+        Ok(())
     }
 
     /// Reverses the qualities of those of these reads that are flipped.

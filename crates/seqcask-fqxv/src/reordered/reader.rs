@@ -1,13 +1,13 @@
-//! Reading the body: all sequences first, then names and qualities block by block.
+//! Reading the body: all sequences beside the first block, and names and qualities block by block.
 
 use std::io::Read;
+use std::sync::OnceLock;
 
 use seqcask_fastq::Batch;
 use seqcask_io::{Context, Cursor, Error, Result, Source, pipeline};
 use seqcask_streams::{names, quality};
 
-use super::placed::Placed;
-use super::reference::Reference;
+use super::placed::{CodedSequences, Placed};
 use super::template::Template;
 use super::{add_to_digest, finish_digest};
 use crate::block::Digest;
@@ -19,13 +19,17 @@ const MAX_READS: u64 = 1 << 30;
 
 /// What decoding any block needs.
 struct Shared {
-    placed: Placed,
+    placed: OnceLock<Placed>,
     template: Option<Template>,
     keeps_order: bool,
 }
 
 #[derive(Default)]
 struct Job {
+    /// Only the first job has them.
+    sequences: Option<CodedSequences>,
+    /// Whether the batch still lacks what needs the sequences.
+    awaits_sequences: bool,
     names: Vec<u8>,
     quality: Vec<u8>,
     number: u32,
@@ -37,6 +41,7 @@ struct Job {
 
 struct Frames<R> {
     input: R,
+    sequences: Option<CodedSequences>,
     reads: usize,
     blocks: u32,
     next_block: u32,
@@ -60,7 +65,7 @@ pub(crate) struct Body<R> {
 }
 
 impl<R: Read> Body<R> {
-    /// Reads and decodes everything before the first names.
+    /// Reads everything before the first names.
     pub(crate) fn open(mut input: R, header: &Header) -> Result<Self> {
         let reads = u64::from_le_bytes(read_array(&mut input)?);
         let frame = |input: &mut R, what: &str| {
@@ -84,14 +89,21 @@ impl<R: Read> Body<R> {
         }
         let template =
             (!template.is_empty()).then(|| Template::parse(&template)).transpose().at("name template")?;
-        let reference = reference.map(|content| Reference::parse(&content)).transpose().at("reference")?;
-        let placed =
-            Placed::new(reads as usize, reference, frames, &flips, keeps_order.then_some(&permutation))?;
-        let (reads, has_names) = (reads as usize, template.is_none());
-        let frames =
-            Frames { input, reads, blocks, next_block: 0, names_read: 0, qualities_read: 0, has_names };
+        let (reads, has_names, permutation) =
+            (reads as usize, template.is_none(), keeps_order.then_some(permutation));
+        let sequences = Some(CodedSequences::new(reads, reference, frames, flips, permutation)?);
+        let frames = Frames {
+            input,
+            sequences,
+            reads,
+            blocks,
+            next_block: 0,
+            names_read: 0,
+            qualities_read: 0,
+            has_names,
+        };
         Ok(Self {
-            shared: Shared { placed, template, keeps_order },
+            shared: Shared { placed: OnceLock::new(), template, keeps_order },
             frames,
             joiner: Joiner::default(),
             is_finished: false,
@@ -120,7 +132,10 @@ impl<R: Read> Body<R> {
             blocks_in_flight() + 1,
             |job: &mut Job| self.frames.fill(selection, job).in_file(name),
             |job, (): &mut ()| self.shared.decode(job, selection).in_file(name),
-            |job| if self.joiner.join(&mut job.batch, selection) { visit(&mut job.batch) } else { Ok(()) },
+            |job| {
+                self.shared.add_sequences(job, selection).in_file(name)?;
+                if self.joiner.join(&mut job.batch, selection) { visit(&mut job.batch) } else { Ok(()) }
+            },
         )?;
         self.finish(selection).in_file(name)
     }
@@ -156,7 +171,7 @@ impl<R: Read> Frames<R> {
         {
             return Ok(false);
         }
-        job.number = self.next_block;
+        (job.number, job.sequences) = (self.next_block, self.sequences.take());
         self.next_block += 1;
         self.read_pair(job).at(format_args!("block {}", self.next_block - 1)).map(|()| true)
     }
@@ -180,47 +195,54 @@ impl<R: Read> Frames<R> {
 
 impl Shared {
     fn decode(&self, job: &mut Job, selection: &Selection) -> Result<()> {
-        let Job { names, quality, number, name_count, reads, batch } = job;
-        let columns = selection.columns;
-        let (mut qualities, mut bases) =
-            (std::mem::take(&mut batch.qualities), std::mem::take(&mut batch.bases));
-        batch.clear();
-        let stream = quality::Stream::parse(quality)?;
-        batch.lengths.extend(&stream.lengths);
-        if !self.placed.fits(reads.clone(), batch) {
-            return Err(
-                Error::corrupt("sequences and qualities differ in length").at(format_args!("block {number}"))
-            );
+        job.awaits_sequences = selection.columns != Columns::NAMES;
+        let sequences = job.sequences.take().filter(|_| job.awaits_sequences);
+        let (placed, decoded) = rayon::join(
+            || sequences.map(CodedSequences::decode).transpose(),
+            || self.decode_pair(job, selection.columns).at(format_args!("block {}", job.number)),
+        );
+        if let Some(placed) = placed? {
+            self.placed.get_or_init(|| placed);
         }
-        let decode_qualities = || {
-            qualities.clear();
-            if columns.qualities {
-                stream.decode(None, &mut qualities).at("quality")?;
-                if !self.keeps_order {
-                    self.placed.turn_qualities(reads.clone(), &mut qualities);
-                }
-            }
-            Ok(())
-        };
-        let decode_rest = || {
-            bases.clear();
-            if columns.bases {
-                self.placed.write(reads.clone(), &mut bases);
-            }
-            match &self.template {
+        decoded.and_then(|()| self.add_sequences(job, selection))
+    }
+
+    fn decode_pair(&self, job: &mut Job, columns: Columns) -> Result<()> {
+        let Job { names, quality, name_count, reads, batch, .. } = job;
+        let mut qualities = std::mem::take(&mut batch.qualities);
+        batch.clear();
+        qualities.clear();
+        let stream = quality::Stream::parse(quality)?;
+        let (of_qualities, of_names) = rayon::join(
+            || if columns.qualities { stream.decode(None, &mut qualities).at("quality") } else { Ok(()) },
+            || match &self.template {
                 _ if !columns.names => Ok(()),
                 Some(template) => template.write(reads.clone(), batch),
                 None => {
                     names::decode(names, *name_count, &mut batch.names, &mut batch.name_lengths).at("names")
                 }
-            }
-        };
-        let outcomes: (Result<()>, Result<()>) = rayon::join(decode_qualities, decode_rest);
-        (batch.qualities, batch.bases) = (qualities, bases);
-        if columns == Columns::NAMES {
-            batch.lengths.clear();
+            },
+        );
+        batch.qualities = qualities;
+        if columns != Columns::NAMES {
+            batch.lengths = stream.lengths;
         }
-        outcomes.0.and(outcomes.1).at(format_args!("block {number}"))
+        of_qualities.and(of_names)
+    }
+
+    /// Completes a job, unless it is complete or the first job is still busy with the sequences.
+    fn add_sequences(&self, job: &mut Job, selection: &Selection) -> Result<()> {
+        let Some(placed) = self.placed.get().filter(|_| job.awaits_sequences) else { return Ok(()) };
+        let Job { awaits_sequences, number, reads, batch, .. } = job;
+        *awaits_sequences = false;
+        if !placed.fits(reads.clone(), batch) {
+            let error = Error::corrupt("sequences and qualities differ in length");
+            return Err(error.at(format_args!("block {number}")));
+        }
+        if selection.columns.qualities && !self.keeps_order {
+            placed.turn_qualities(reads.clone(), &mut batch.qualities);
+        }
+        if selection.columns.bases { placed.write(reads.clone(), &mut batch.bases) } else { Ok(()) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use seqcask_io::{Cursor, Error, Result};
-use seqcask_overlap::short::Assembly;
+use seqcask_overlap::short::{Assembly, Packed};
 use seqcask_streams::lzma;
 use seqcask_streams::sequence::{self, Effort};
 use seqcask_streams::varint::{put_blob, put_varint};
@@ -12,6 +12,9 @@ const SEVERAL_STREAMS: u8 = 1;
 const PACKED_LZMA: u8 = 4;
 /// The assembly's contigs are joined into stretches of about this many bases, which code and decode in parallel.
 const STRETCH: usize = 1 << 24;
+
+/// The shortest LZMA match that pays, in bytes of four bases.
+const MIN_MATCH: usize = 5;
 
 /// Contigs, end to end.
 #[derive(Default)]
@@ -31,6 +34,7 @@ impl Reference {
             method => return Err(Error::unsupported(format_args!("method {method} needs a newer reader"))),
         };
         let mut bounds = vec![0];
+        bounds.try_reserve_exact(lengths.len())?;
         lengths.iter().for_each(|&length| bounds.push(bounds[bounds.len() - 1] + length as usize));
         Ok(Self { letters, bounds })
     }
@@ -48,6 +52,8 @@ fn decode_streams(cursor: &mut Cursor<'_>, count: u64) -> Result<(Vec<u8>, Vec<u
     let (mut letters, mut lengths) = (Vec::new(), Vec::new());
     for groups in groups.chunks(2 * rayon::current_num_threads()) {
         for group in groups.par_iter().map(decode).collect::<Result<Vec<_>>>()? {
+            letters.try_reserve(group.0.len())?;
+            lengths.try_reserve(group.1.len())?;
             letters.extend(group.0);
             lengths.extend(group.1);
         }
@@ -71,7 +77,11 @@ fn decode_packed(cursor: &mut Cursor<'_>) -> Result<(Vec<u8>, Vec<u32>)> {
     let mut packed = Vec::new();
     lzma::decode(cursor.rest(), size(total.div_ceil(4)), &mut packed)?;
     let quad = |byte: &u8| [0, 2, 4, 6].map(|shift| b"ACGT"[usize::from(byte >> shift & 3)]);
-    let (mut letters, mut position) = (Vec::from_iter(packed.iter().map(quad)).into_flattened(), 0usize);
+    let mut quads = Vec::new();
+    quads.try_reserve_exact(packed.len())?;
+    seqcask_cpu::prefer_huge_pages(&quads);
+    quads.extend(packed.iter().map(quad));
+    let (mut letters, mut position) = (quads.into_flattened(), 0usize);
     letters.truncate(size(total));
     for (step, byte) in patches {
         position = position.saturating_add(size(step));
@@ -90,9 +100,19 @@ pub(super) fn encode(assembly: &Assembly, effort: Effort) -> (Vec<u8>, Vec<usize
         }
     }
     bounds.push(total);
+    let (streams, packed) = rayon::join(
+        || encode_streams(&assembly.reference, &bounds, effort),
+        || (bounds.len() == 2).then(|| encode_packed(&assembly.reference)),
+    );
+
+    // A lone stream is decoded on one thread, where LZMA is much faster.
+    (packed.filter(|packed| packed.len() <= streams.len() + streams.len() / 64).unwrap_or(streams), bounds)
+}
+
+fn encode_streams(bases: &Packed, bounds: &[usize], effort: Effort) -> Vec<u8> {
     let encode = |span: &&[usize]| {
         let (mut letters, mut coded) = (Vec::new(), Vec::new());
-        assembly.reference.unpack(span[0]..span[1], &mut letters);
+        bases.unpack(span[0]..span[1], &mut letters);
         sequence::encode(
             &letters,
             &[letters.len() as u32],
@@ -107,5 +127,18 @@ pub(super) fn encode(assembly: &Assembly, effort: Effort) -> (Vec<u8>, Vec<usize
         put_varint(&mut content, 1);
         put_blob(&mut content, &coded);
     }
-    (content, bounds)
+    content
+}
+
+/// A single contig, at two bits a base.
+fn encode_packed(bases: &Packed) -> Vec<u8> {
+    let (mut table, mut coded_table, mut content) = (Vec::new(), Vec::new(), vec![PACKED_LZMA, 1]);
+    put_varint(&mut table, bases.len() as u64);
+    lzma::encode(&table, MIN_MATCH, &mut coded_table);
+    put_varint(&mut content, table.len() as u64);
+    put_blob(&mut content, &coded_table);
+    put_varint(&mut content, bases.len() as u64);
+    content.push(0);
+    lzma::encode(bases.as_bytes(), MIN_MATCH, &mut content);
+    content
 }

@@ -20,6 +20,11 @@ impl Packed {
         self.len == 0
     }
 
+    /// Four bases a byte, the first in the lowest bits, with `A`, `C`, `G` and `T` as 0 to 3.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Appends letters. A byte that is no base becomes some base.
     pub fn extend(&mut self, letters: &[u8]) {
         let (lead, rest) = letters.split_at((self.len.wrapping_neg() % 4).min(letters.len()));

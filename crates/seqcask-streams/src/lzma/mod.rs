@@ -13,6 +13,7 @@
 mod model;
 mod parse;
 
+use seqcask_cpu::Level;
 use seqcask_entropy::{RangeDecoder, RangeEncoder};
 use seqcask_io::{Cursor, Error, Result};
 
@@ -42,10 +43,17 @@ pub fn decode(src: &[u8], size: usize, out: &mut Vec<u8>) -> Result<()> {
     if size > MAX_EXPANSION.saturating_mul(src.len() + 1) {
         return Err(Error::corrupt(format_args!("{} bytes of LZMA cannot hold {size}", src.len())));
     }
-    let mut decoder = RangeDecoder::new(src);
-    let mut model = Model::new();
     out.clear();
     out.try_reserve_exact(size)?;
+    Level::current().specialize(
+        #[inline(always)]
+        |_| decode_tokens(src, size, out),
+    )
+}
+
+#[inline(always)]
+fn decode_tokens(src: &[u8], size: usize, out: &mut Vec<u8>) -> Result<()> {
+    let (mut decoder, mut model) = (RangeDecoder::new(src), Model::new());
     while out.len() < size && decoder.is_valid() {
         match model.code(&mut decoder, Token::Literal(0), out) {
             Token::Literal(byte) => out.push(byte),

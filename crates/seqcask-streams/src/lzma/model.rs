@@ -37,24 +37,32 @@ impl Token {
 }
 
 #[inline(always)]
-fn descend(coder: &mut impl BitCoder, node: usize, cell: &mut u16, bit: bool) -> usize {
-    let child = coder.descend::<PRECISION, true>(node, u32::from(*cell), bit);
-    *cell = select_unpredictable(child % 2 == 1, *cell - (*cell >> 5), *cell + ((2 * EVEN - *cell) >> 5));
-    child
+fn learned(cell: u16, bit: bool) -> u16 {
+    select_unpredictable(bit, cell - (cell >> 5), cell + ((2 * EVEN - cell) >> 5))
 }
 
 #[inline(always)]
 fn bit(coder: &mut impl BitCoder, cell: &mut u16, value: bool) -> bool {
-    descend(coder, 0, cell, value) == 1
+    let value = coder.descend::<PRECISION, true>(0, u32::from(*cell), value) == 1;
+    *cell = learned(*cell, value);
+    value
 }
 
 /// Codes the low `width` bits of `value`, the most significant first.
 #[inline(always)]
 fn tree(coder: &mut impl BitCoder, cells: &mut [u16], width: u32, value: usize) -> usize {
-    let step = |node, shift| descend(coder, node, &mut cells[node], value >> shift & 1 == 1);
-    (0..width).rev().fold(1, step) - (1 << width)
+    let (mut node, mut cell) = (1, cells[1]);
+    for shift in (0..width).rev() {
+        // Both children are loaded while the bit is decoded.
+        let [lower, upper] = cells.as_chunks().0.get(node).copied().unwrap_or_default();
+        let bit = coder.even_bit::<PRECISION>(cell.into(), value >> shift & 1 == 1);
+        cells[node] = learned(cell, bit);
+        (node, cell) = (2 * node + usize::from(bit), select_unpredictable(bit, upper, lower));
+    }
+    node - (1 << width)
 }
 
+#[inline(always)]
 fn low_first_tree(coder: &mut impl BitCoder, cells: &mut [u16], width: u32, value: usize) -> usize {
     let mirrored = |value: usize| value.reverse_bits() >> (usize::BITS - width);
     mirrored(tree(coder, cells, width, mirrored(value)))
@@ -70,6 +78,7 @@ struct LengthModel {
 impl LengthModel {
     const NEW: Self = Self { choices: [EVEN; 2], short: [EVEN; 8], medium: [EVEN; 8], long: [EVEN; 256] };
 
+    #[inline(always)]
     fn code(&mut self, coder: &mut impl BitCoder, length: usize) -> usize {
         if !bit(coder, &mut self.choices[0], length >= 10) {
             2 + tree(coder, &mut self.short, 3, length.wrapping_sub(2))
@@ -172,6 +181,7 @@ impl Model {
     }
 
     /// Codes a distance less one.
+    #[inline(always)]
     fn gap(&mut self, coder: &mut impl BitCoder, length: usize, gap: usize) -> usize {
         let class = if gap < 4 { gap } else { 2 * gap.ilog2() as usize + (gap >> (gap.ilog2() - 1) & 1) };
         let class = tree(coder, &mut self.classes[(length - 2).min(3)], 6, class);
@@ -183,8 +193,10 @@ impl Model {
         if let Some(tail) = self.tails.get_mut(class) {
             return base + low_first_tree(coder, tail, width, gap);
         }
-        let flat =
-            (4..width).rev().map(|shift| coder.descend::<1, true>(0, 1, gap >> shift & 1 == 1) << shift);
-        base + flat.sum::<usize>() + low_first_tree(coder, &mut self.nibble, 4, gap)
+        let mut flat = 0;
+        for shift in (4..width).rev() {
+            flat |= usize::from(coder.even_bit::<1>(1, gap >> shift & 1 == 1)) << shift;
+        }
+        base + flat + low_first_tree(coder, &mut self.nibble, 4, gap)
     }
 }

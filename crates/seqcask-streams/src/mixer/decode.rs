@@ -11,7 +11,7 @@ use super::model::{LOGISTIC, Model, with_cells};
 use super::segments::{Segment, cut, cut_exactly};
 use super::{ADAPTING, FROZEN, MAX_SEGMENTS, Mode};
 use crate::quality::Header;
-use crate::{lengths, resize_for_overwrite};
+use crate::{PIECE, lengths, resize_for_overwrite};
 
 /// With this many contexts, rows no longer stay in the cache.
 const MANY_CONTEXTS: usize = 1 << 15;
@@ -159,7 +159,13 @@ fn decode_segment<const CELLS: usize, const LEARNS: bool>(
                         model.learn(rows, symbol);
                     }
                     rows = next_rows;
-                    *quality = *alphabet.get(symbol).filter(|_| decoder.is_valid()).ok_or_else(damaged)?;
+                    *quality = *alphabet.get(symbol).ok_or_else(damaged)?;
+                    if position % PIECE == PIECE - 1 && !decoder.is_valid() {
+                        return Err(damaged());
+                    }
+                }
+                if !decoder.is_valid() {
+                    return Err(damaged());
                 }
             }
             Ok(())

@@ -4,27 +4,39 @@ use seqcask_io::{Cursor, Error, Result};
 
 use super::Header;
 use super::context::{Bases, Numbering, Place, Position, with_lanes};
-use crate::{lengths, resize_for_overwrite};
+use crate::{PIECE, lengths, resize_for_overwrite};
 
 /// Another decoder that takes a step with each quality.
 ///
 /// A range decoder is one long chain of dependent instructions, so a core runs two in little more time than one.
 pub(crate) trait Companion: Sized {
+    /// Whether each quality is guessed to be the one before it. Such a companion takes no steps.
+    #[inline(always)]
+    fn guesses(&self) -> bool {
+        false
+    }
     /// Called once before the loop, inside the code that is specialised for the CPU.
     #[inline(always)]
     fn checked(self) -> Self {
         self
     }
-    fn step(&mut self, position: usize);
-    fn finish(self) -> Result<()>;
-}
-
-impl Companion for () {
     #[inline(always)]
-    fn step(&mut self, _: usize) {}
+    fn step(&mut self, _position: usize) {}
 
     fn finish(self) -> Result<()> {
         Ok(())
+    }
+}
+
+impl Companion for () {}
+
+/// No companion, for a stream of under a bit and a half for each quality, in which most repeat the one before.
+struct Guessing;
+
+impl Companion for Guessing {
+    #[inline(always)]
+    fn guesses(&self) -> bool {
+        true
     }
 }
 
@@ -69,6 +81,9 @@ impl<'a> Stream<'a> {
             (alphabet, Some(bases)) if self.header.mode == 1 => {
                 with_lanes!(alphabet.len(), decode(level, self, Bases::new(bases), out, ()))
             }
+            _ if 8 * self.payload.len() < self.total + self.total / 2 => {
+                self.decode_beside(level, out, Guessing)
+            }
             _ => self.decode_beside(level, out, ()),
         }
     }
@@ -105,12 +120,25 @@ fn decode<const LANES: usize>(
                 (RangeDecoder::new(stream.payload), companion.checked(), 0);
             for length in stream.lengths.iter().map(|&length| length as usize) {
                 let mut context = numbering.begin(&place, start, length);
-                for (position, quality) in out[start..][..length].iter_mut().enumerate() {
-                    let symbol = models[context.index].0.decode(level, &mut decoder);
-                    let weights = &numbering.weights[symbol];
-                    *quality = weights.character;
-                    context.advance(weights, symbol, position);
-                    companion.step(start + position);
+                for (first, piece) in (0..).step_by(PIECE).zip(out[start..][..length].chunks_mut(PIECE)) {
+                    let mut qualities = (first..).zip(piece);
+                    let mut next = qualities.next();
+                    while let Some((position, quality)) = next {
+                        let symbol = models[context.index].0.decode(level, &mut decoder);
+                        let weights = &numbering.weights[symbol];
+                        *quality = weights.character;
+                        context.advance(weights, symbol, position);
+                        companion.step(start + position);
+                        next = qualities.next();
+                        while companion.guesses()
+                            && let Some((position, quality)) = &mut next
+                            && models[context.index].0.decode_if(symbol, &mut decoder)
+                        {
+                            **quality = weights.character;
+                            context.advance(weights, symbol, *position);
+                            next = qualities.next();
+                        }
+                    }
                     if !decoder.is_valid() {
                         return Err(Error::corrupt("the coded qualities are damaged"));
                     }

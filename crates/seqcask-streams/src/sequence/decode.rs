@@ -8,7 +8,7 @@ use super::model::{Model, ModelUser, OTHER, Odds, Orders};
 use super::tier::{Direct, Storage, Tier};
 use super::{LETTERS, VERSION};
 use crate::quality::{self, Companion};
-use crate::{lengths, resize_for_overwrite};
+use crate::{PIECE, lengths, resize_for_overwrite};
 
 /// A method 0 stream whose header has been read and checked.
 #[derive(Debug)]
@@ -117,11 +117,12 @@ impl ModelUser for Decode<'_, '_> {
                     #[inline(always)]
                     move |_| {
                         let mut decoder = decoder.checked();
-                        for position in 0..count {
-                            decoder.step(position);
-                            if !decoder.coder.is_valid() {
-                                break;
+                        let mut first = 0;
+                        while first < count && decoder.coder.is_valid() {
+                            for position in first..count.min(first + PIECE) {
+                                decoder.step(position);
                             }
+                            first += PIECE;
                         }
                         decoder.finish()
                     },
