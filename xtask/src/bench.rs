@@ -3,6 +3,7 @@
 mod export;
 mod fast;
 mod fast5;
+mod fastq_paths;
 mod long_reads;
 mod measure;
 mod pod5_read;
@@ -47,6 +48,7 @@ enum Group {
     ShortReads,
     ShortSimulated,
     ShortScaling,
+    FastqPaths,
     Export,
     Calls,
     Remote,
@@ -91,6 +93,7 @@ impl Args {
                 Group::Pod5Write => pod5_write::run(&bench)?,
                 Group::Fast5 => fast5::run(&bench)?,
                 Group::Vbz => vbz::run(&bench)?,
+                Group::FastqPaths => fastq_paths::run(&bench)?,
                 Group::Fast => fast::run(&bench)?,
                 Group::LongReal => long_reads::run_real(&bench)?,
                 Group::LongLarge => long_reads::run_large(&bench)?,

@@ -8,6 +8,7 @@ mod parse;
 mod reader;
 mod splitter;
 mod style;
+mod text_file;
 mod writer;
 
 pub use batch::{Batch, Record};
@@ -15,4 +16,5 @@ pub use bgzf::BgzfWriter;
 pub use input::Input;
 pub use reader::Reader;
 pub use style::Style;
+pub use text_file::TextFile;
 pub use writer::{Format, Writer};

@@ -15,6 +15,16 @@ pub enum Order {
     Shuffle,
 }
 
+impl Order {
+    /// Every choice.
+    pub const ALL: [Self; 3] = [Self::Preserve, Self::Any, Self::Shuffle];
+
+    /// Its name in options.
+    pub fn name(self) -> &'static str {
+        ["preserve", "any", "shuffle"][self as usize]
+    }
+}
+
 /// How to write an archive. The default loses nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -64,6 +74,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The smallest archive that loses nothing.
+    pub fn max() -> Self {
+        Self { level: 9, reorder: true, ..Self::default() }
+    }
+
     pub(crate) fn memory_budget(&self) -> u64 {
         self.memory.unwrap_or_else(crate::memory::default_budget)
     }

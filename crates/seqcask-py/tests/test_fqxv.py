@@ -4,6 +4,7 @@ import dataclasses
 import gzip
 import io
 import pickle
+import random
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -137,3 +138,19 @@ def test_remote_archives_fetch_only_what_is_needed(archive: Path, fastq: bytes, 
     assert remote.bytes_fetched <= fqxv.inspect(archive).names_bytes + 2 * 4096 + 6 * 64
     assert remote.records([5]) == triples(official.read_block(archive, 5))
     assert fqxv.remote.download(url, tmp_path / "out") == 3000 and (tmp_path / "out").read_bytes() == fastq
+
+
+def test_compress_has_the_profiles_of_the_command(tmp_path: Path) -> None:
+    genome = bytes(random.Random(7).choices(b"ACGT", k=3000))
+    starts = random.Random(8).choices(range(2900), k=3000)
+    text = b"".join(b"@r\n%b\n+\n%b\n" % (genome[start : start + 100], b"I" * 100) for start in starts)
+    assert fqxv.compress(text, tmp_path / "max", max=True, verify=True).fidelity == "byte-identical"
+    assert fqxv.inspect(tmp_path / "max").reordered
+    assert official.decompress_to_bytes(tmp_path / "max") == text
+    assert fqxv.compress(text, tmp_path / "any", order="any").fidelity == "same records, reordered"
+    assert sorted(official.decompress_to_bytes(tmp_path / "any").split()) == sorted(text.split())
+    fqxv.compress(text, tmp_path / "fast", fast=True)
+    assert fqxv.inspect(tmp_path / "fast").required_features
+    assert fqxv.decompress_to_bytes(tmp_path / "fast") == text
+    with pytest.raises(ValueError, match="only one"):
+        fqxv.compress(text, tmp_path / "both", fast=True, level=3)

@@ -10,7 +10,7 @@ use super::measure::table;
 use crate::tools::{fresh_folder, output, root};
 
 /// Builds the wheel, and installs it beside the peers.
-fn install(bench: &Bench) -> Result<()> {
+pub(super) fn install(bench: &Bench) -> Result<()> {
     let wheels = fresh_folder("wheels")?;
     let mut build = bench.peers.command("maturin");
     output(

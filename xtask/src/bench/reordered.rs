@@ -61,8 +61,13 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         size(&direct)?
     );
 
-    table("Simulated deep reads", "Set | Options | Bytes | Of which sequence | Compress CPU s | Decode");
-    for (name, mates) in [("0.2 Mb, 50,200 pairs of 60", &small), ("1 Mb, 200,000 pairs of 100", &large)] {
+    table("Deep reads", "Set | Options | Bytes | Of which sequence | Compress CPU s | Decode");
+    let sets = [
+        ("0.2 Mb, 50,200 pairs of 60", &small),
+        ("1 Mb, 200,000 pairs of 100", &large),
+        ("hiseq2000", &real[2]),
+    ];
+    for (name, mates) in sets {
         for (options, inputs) in
             [("--max", &[&*mates[0], &*mates[1]][..]), ("--max --order shuffle", &[&*mates[0]])]
         {

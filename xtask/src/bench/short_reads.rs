@@ -161,8 +161,21 @@ impl Bench {
     }
 
     pub(super) fn fqxv_decode_seconds(&self, archive: &Path) -> Result<f64> {
-        let mut command = self.peers.script("read_fqxv.py");
-        let printed = tools::output(command.arg("time").arg(archive).arg(self.runs.to_string()))?;
+        self.time_fqxv("fqxv", "decompress", self.runs, archive, &[])
+    }
+
+    /// The least CPU seconds of one of the ways in `time_fqxv.py`.
+    pub(super) fn time_fqxv(
+        &self,
+        package: &str,
+        way: &str,
+        runs: usize,
+        archive: &Path,
+        mates: &[PathBuf],
+    ) -> Result<f64> {
+        let mut command = self.peers.script("time_fqxv.py");
+        let printed =
+            tools::output(command.args([package, way, &runs.to_string()]).arg(archive).args(mates))?;
         Ok(String::from_utf8(printed)?.trim().parse()?)
     }
 }

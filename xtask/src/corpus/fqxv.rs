@@ -49,7 +49,7 @@ pub(super) fn check_with_oracle(corpus: &Path, tally: &mut Tally) -> Result<()> 
     let mut check = |inputs: &[&Path], what: String, options: Options| {
         tally.check(format_args!("fqxv reads {} {what}", file_name(inputs[0])), || {
             let (path, ours) = archive(inputs, &options)?;
-            let theirs = tools::output(peers.script("read_fqxv.py").arg("text").arg(path))?;
+            let theirs = tools::output(peers.script("read_fqxv.py").arg(path))?;
             ensure!(theirs == plain_text(&ours)?, "it gives other reads");
             Ok(())
         });

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 use seqcask::Result;
 use seqcask::fastq::Input;
-use seqcask::fqxv::{self, Archive, Binning, Estimate, Options, Platform, Streams, Unseekable};
+use seqcask::fqxv::{self, Archive, Binning, Estimate, Options, Order, Platform, Streams, Unseekable};
 use seqcask::io::Context;
 
 use crate::Status;
@@ -33,8 +33,8 @@ pub(crate) struct Args {
     /// The smallest archive that keeps everything: level 9, and short reads assembled where that pays
     #[arg(long, conflicts_with = "level")]
     max: bool,
-    /// What may become of the order of the reads; `any` and `shuffle` assemble them as --max does
-    #[arg(long, default_value = "preserve", ignore_case = true)]
+    /// Let single reads come back in `any` order, or with `shuffle` also renamed 1, 2, 3; both assemble as --max does
+    #[arg(long, default_value = "preserve", ignore_case = true, value_parser = named(&Order::ALL, Order::name))]
     order: Order,
     /// Assemble short reads, but give them back in their order and with their names
     #[arg(long)]
@@ -69,16 +69,6 @@ pub(crate) struct Args {
 enum Form {
     Text,
     Tsv,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Order {
-    /// The reads come back in their order
-    Preserve,
-    /// Single reads may come back in any order
-    Any,
-    /// Single reads may also lose their names for numbers
-    Shuffle,
 }
 
 /// Bytes, from a number with K, M, G or T, each 1000 times the last. Without a letter it counts megabytes.
@@ -163,15 +153,12 @@ impl Args {
     }
 
     fn options(&self) -> Options {
+        let base =
+            if self.max { Options::max() } else { Options { level: self.level, ..Options::default() } };
         Options {
             fast: self.fast,
-            level: if self.max { 9 } else { self.level },
-            reorder: self.max || self.keep_order || self.order != Order::Preserve,
-            order: match self.order {
-                Order::Any if !self.keep_order => fqxv::Order::Any,
-                Order::Shuffle if !self.keep_order => fqxv::Order::Shuffle,
-                _ => fqxv::Order::Preserve,
-            },
+            reorder: base.reorder || self.keep_order || self.order != Order::Preserve,
+            order: if self.keep_order { Order::Preserve } else { self.order },
             rescue: !self.no_rescue,
             memory: self.memory,
             block_reads: self.block_reads.map(|reads| reads as usize),
@@ -179,7 +166,7 @@ impl Args {
             platform: self.platform,
             interleaved: self.interleaved,
             fingerprint: self.verify,
-            ..Options::default()
+            ..base
         }
     }
 }

@@ -1,10 +1,10 @@
-use std::io::{self, Write};
+use std::io::{self, IsTerminal};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use seqcask::Result;
-use seqcask::fastq::{Batch, BgzfWriter, Format};
+use seqcask::fastq::{Batch, Format, TextFile};
 use seqcask::fqxv::{Archive, Header, Reader, Recovery, Selection};
 use seqcask::remote::{Download, as_url};
 
@@ -90,13 +90,10 @@ impl Args {
             return Ok(console
                 .usage(format_args!("with --split, --reads must be multiples of {}", header.group_size)));
         }
-        let outputs = self.open_outputs(&header)?;
-        if !self.stdout
-            && self.output.is_none()
-            && matches!(&outputs[0], Text::Plain(sink) if sink.is_terminal())
-        {
+        if !self.stdout && self.output.is_none() && self.split.is_none() && io::stdout().is_terminal() {
             return Ok(console.usage("say where the reads go: -o FILE, --split PREFIX or -Z"));
         }
+        let outputs = self.open_outputs(&header)?;
         let bar = console.progress(total.map(|total| total.min(end).saturating_sub(start)), "reads");
         let (mut writer, mut written) = (header.text_writer(outputs, self.format()), 0);
         let write = |batch: &mut Batch| {
@@ -114,7 +111,7 @@ impl Args {
         }
         let outputs = writer.finish(end == u64::MAX && status == Status::Done)?;
         // No file appears until all are on the disk.
-        let sinks = outputs.into_iter().map(Text::finish).collect::<Result<Vec<_>>>()?;
+        let sinks = outputs.into_iter().map(sync).collect::<Result<Vec<_>>>()?;
         sinks.into_iter().try_for_each(Sink::finish)?;
         if end != u64::MAX && written < end - start {
             console.note(format_args!("the archive holds only {written} of the reads {start}..{end}"));
@@ -148,14 +145,10 @@ impl Args {
         Archive::open_shared(seqcask::connect(&self.input)?).map(Opened::File)
     }
 
-    fn open_outputs(&self, header: &Header) -> Result<Vec<Text>> {
+    fn open_outputs(&self, header: &Header) -> Result<Vec<TextFile<Sink>>> {
         let destination = self.force.destination([on_disk(&self.input)]);
         let open = |path: Option<&Path>| {
-            let sink = Sink::open(path, &destination)?;
-            let is_gzip = path.and_then(Path::extension).is_some_and(|ending| {
-                ending.eq_ignore_ascii_case("gz") || ending.eq_ignore_ascii_case("bgz")
-            });
-            Ok(if is_gzip { Text::Bgzf(BgzfWriter::new(sink)) } else { Text::Plain(sink) })
+            Ok(TextFile::new(Sink::open(path, &destination)?, path.unwrap_or(Path::new("-"))))
         };
         let Some(prefix) = &self.split else { return Ok(vec![open(self.output.as_deref())?]) };
         let labels = match self.mate_style {
@@ -191,33 +184,10 @@ fn report_losses(recovery: &Recovery, console: &Console) -> Status {
     if recovery.is_complete() { Status::Done } else { Status::Partial }
 }
 
-enum Text {
-    Plain(Sink),
-    Bgzf(BgzfWriter<Sink>),
-}
-
-impl Text {
-    fn finish(self) -> Result<Sink> {
-        let mut sink = match self {
-            Self::Plain(sink) => sink,
-            Self::Bgzf(writer) => writer.finish()?,
-        };
-        if let Sink::Staged(file) = &mut sink {
-            file.sync()?;
-        }
-        Ok(sink)
+fn sync(text: TextFile<Sink>) -> Result<Sink> {
+    let mut sink = text.finish()?;
+    if let Sink::Staged(file) = &mut sink {
+        file.sync()?;
     }
-}
-
-impl Write for Text {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self {
-            Self::Plain(sink) => sink.write(bytes),
-            Self::Bgzf(writer) => writer.write(bytes),
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+    Ok(sink)
 }

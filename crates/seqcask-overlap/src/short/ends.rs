@@ -22,6 +22,28 @@ pub(super) struct Hit {
     pub(super) is_reverse: bool,
 }
 
+/// The entries that have one seed.
+#[derive(Clone, Copy)]
+pub(super) struct Hits<'a> {
+    pub(super) seed: Seed,
+    entries: &'a [u64],
+    payload_mask: u64,
+}
+
+impl Hits<'_> {
+    /// The seed's place picks the first of many, so that a search that is cut off is not always the same.
+    pub(super) fn iter(&self) -> impl Iterator<Item = Hit> {
+        let Self { seed, entries, payload_mask } = *self;
+        let turn = seed.start().wrapping_mul(0x9E37_79B9);
+        let (before, after) = entries.split_at(if entries.len() > 32 { turn % entries.len() } else { 0 });
+        after.iter().chain(before).map(move |entry| Hit {
+            read: ((entry & payload_mask) >> (OFFSET_BITS + 1)) as usize,
+            offset: (entry >> 1) as usize % MAX_READ_LENGTH,
+            is_reverse: (entry & 1 == 1) != seed.is_reverse(),
+        })
+    }
+}
+
 pub(super) struct Ends {
     /// From the top: as much of the hash as fits, the read, the offset and the strand. Sorted.
     entries: Vec<u64>,
@@ -61,6 +83,7 @@ impl Ends {
         entries.pop_if(|entry| *entry == UNUSED);
         let directory_bits = read_bits.clamp(1, 63 - OFFSET_BITS - read_bits);
         let (mut directory, directory_shift) = (vec![0; (1 << directory_bits) + 1], 64 - directory_bits);
+        seqcask_cpu::prefer_huge_pages(&directory);
         entries.iter().for_each(|entry| directory[(entry >> directory_shift) as usize + 1] += 1);
         for bucket in 1..directory.len() {
             directory[bucket] += directory[bucket - 1];
@@ -68,27 +91,22 @@ impl Ends {
         Self { entries, directory, directory_shift, payload_mask }
     }
 
-    /// Starts the loads that looking these seeds up will need, so that they overlap.
-    pub(super) fn prefetch(&self, seeds: &[Seed]) {
+    /// Replaces `hits` by those of the `seeds` that some read has at an end.
+    pub(super) fn look_up<'a>(&'a self, seeds: &[Seed], hits: &mut Vec<Hits<'a>>) {
+        // Each step is taken for all seeds, so that their waits for memory overlap.
         seeds.iter().for_each(|&seed| prefetch(&self.directory, self.bucket(seed)));
         seeds.iter().for_each(|&seed| prefetch(&self.entries, self.directory[self.bucket(seed)] as usize));
-    }
-
-    /// The reads that have `seed` at an end. `turn` picks the first, so that a cut-off search is not always the same.
-    pub(super) fn hits(&self, seed: Seed, turn: usize) -> impl Iterator<Item = Hit> {
-        let (bucket, lowest) = (self.bucket(seed), key(seed) & !self.payload_mask);
-        let entries = &self.entries[self.directory[bucket] as usize..self.directory[bucket + 1] as usize];
-        let entries = &entries[entries.partition_point(|&entry| entry < lowest)..];
-        // Most seeds have no hit.
-        let matches = |entry: &u64| *entry <= lowest | self.payload_mask;
-        let entries = &entries
-            [..if entries.first().is_some_and(matches) { entries.partition_point(matches) } else { 0 }];
-        let (before, after) = entries.split_at(if entries.len() > 32 { turn % entries.len() } else { 0 });
-        after.iter().chain(before).map(move |entry| Hit {
-            read: ((entry & self.payload_mask) >> (OFFSET_BITS + 1)) as usize,
-            offset: (entry >> 1) as usize % MAX_READ_LENGTH,
-            is_reverse: (entry & 1 == 1) != seed.is_reverse(),
-        })
+        hits.clear();
+        for &seed in seeds {
+            let (bucket, lowest) = (self.bucket(seed), key(seed) & !self.payload_mask);
+            let entries = &self.entries[self.directory[bucket] as usize..self.directory[bucket + 1] as usize];
+            let entries = &entries[entries.partition_point(|&entry| entry < lowest)..];
+            let matches = |entry: &u64| *entry <= lowest | self.payload_mask;
+            if entries.first().is_some_and(matches) {
+                let entries = &entries[..entries.partition_point(matches)];
+                hits.push(Hits { seed, entries, payload_mask: self.payload_mask });
+            }
+        }
     }
 
     fn bucket(&self, seed: Seed) -> usize {

@@ -150,7 +150,7 @@ impl Assembly {
                 let (mut letters, mut seeds, mut found) = (Vec::new(), Vec::new(), Vec::new());
                 self.reference.unpack(from..self.reference.len().min((piece + 1) * PIECE), &mut letters);
                 SEEDER.extend(&letters, 0, &mut seeds);
-                let mut finder = Finder::default();
+                let (mut finder, mut hits) = (Finder::default(), Vec::new());
                 let mut take = |letters: &mut Vec<u8>, claim: Claim, _: &[u8], mismatches: usize| {
                     let (start, end) =
                         (from + claim.start as usize, from + (claim.start + claim.length) as usize);
@@ -164,9 +164,9 @@ impl Assembly {
                     fits
                 };
                 for seeds in seeds.chunks(16) {
-                    shared.ends.prefetch(seeds);
-                    seeds.iter().for_each(|&seed| {
-                        finder.find(shared, seed, &mut letters, |letters| letters, &mut take)
+                    finder.look_up(shared, seeds, &mut hits);
+                    hits.iter().for_each(|hits| {
+                        finder.find(shared, hits, &mut letters, |letters| letters, &mut take)
                     });
                 }
                 found

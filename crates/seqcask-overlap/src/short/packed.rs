@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use seqcask_cpu::{prefer_huge_pages, prefetch};
+
 use crate::nucleotide::{code_of_base, is_base};
 
 /// A string of bases at two bits each.
@@ -82,6 +84,8 @@ impl Reads {
             end += length as usize;
             end
         }));
+        prefer_huge_pages(&self.bases.bytes);
+        prefer_huge_pages(&self.ends);
     }
 
     /// The number of reads.
@@ -117,6 +121,15 @@ impl Reads {
         let first = self.others.partition_point(|other| other >> 8 < span.start as u64);
         for &other in self.others[first..].iter().take_while(|other| *other >> 8 < span.end as u64) {
             out[start + (other >> 8) as usize - span.start] = other as u8;
+        }
+    }
+
+    /// Starts to fetch these reads, so that their waits for memory overlap.
+    pub fn prefetch(&self, reads: &[u32]) {
+        reads.iter().for_each(|&read| prefetch(&self.ends, read as usize));
+        for span in reads.iter().map(|&read| self.span(read as usize)) {
+            prefetch(&self.bases.bytes, span.start / 4);
+            prefetch(&self.bases.bytes, span.end / 4);
         }
     }
 

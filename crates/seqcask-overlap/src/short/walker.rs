@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::contig::{Claim, Contig};
-use super::ends::{Ends, MAX_READ_LENGTH, SEEDER};
+use super::ends::{Ends, Hits, MAX_READ_LENGTH, SEEDER};
 use super::{Packed, Reads, Used};
 use crate::Seed;
 use crate::nucleotide::reverse_complement;
@@ -14,6 +14,9 @@ use crate::nucleotide::reverse_complement;
 const STRIDE: usize = 48;
 /// Contigs stop here, which keeps places within 32 bits and a walker's memory small.
 const MAX_CONTIG_LENGTH: usize = 1 << 22;
+
+/// How many used reads a search passes over before it gives up.
+const PATIENCE: usize = 512;
 
 /// How well a read must fit.
 #[derive(Clone, Copy)]
@@ -39,21 +42,34 @@ pub(super) struct Finder {
     /// The reads that were found in this round, which [`Shared::used`] does not know yet.
     pub(super) taken: HashSet<u32>,
     pub(super) letters: Vec<u8>,
+    candidates: Vec<u32>,
 }
 
 impl Finder {
-    /// Gives `take` each read that has `seed` and fits `target`, with its letters and its number of mismatches.
+    /// Replaces `hits` by those of `seeds`, and starts to fetch the reads that [`Self::find`] will try first.
+    pub(super) fn look_up<'a>(&mut self, shared: Shared<'a>, seeds: &[Seed], hits: &mut Vec<Hits<'a>>) {
+        shared.ends.look_up(seeds, hits);
+        self.candidates.clear();
+        for hits in hits {
+            let unused =
+                hits.iter().take(PATIENCE).map(|hit| hit.read).filter(|&read| !shared.used.contains(read));
+            self.candidates.extend(unused.take(24).map(|read| read as u32));
+        }
+        shared.reads.prefetch(&self.candidates);
+    }
+
+    /// Gives `take` each read among `hits` that fits `target`, with its letters and its number of mismatches.
     pub(super) fn find<T>(
         &mut self,
         shared: Shared<'_>,
-        seed: Seed,
+        hits: &Hits<'_>,
         target: &mut T,
         letters_of: impl Fn(&T) -> &[u8],
         mut take: impl FnMut(&mut T, Claim, &[u8], usize) -> bool,
     ) {
         // A seed of a repeat may have any number of reads, so only success buys more tries.
-        let mut patience = 512usize;
-        for hit in shared.ends.hits(seed, seed.start().wrapping_mul(0x9E37_79B9)) {
+        let (seed, mut patience) = (hits.seed, PATIENCE);
+        for hit in hits.iter() {
             let Some(left) = patience.checked_sub(1) else { break };
             patience = left;
             if shared.used.contains(hit.read) || self.taken.contains(&(hit.read as u32)) {
@@ -117,6 +133,7 @@ impl Walker {
 
     /// Walks along about `budget` bases.
     pub(super) fn walk(&mut self, shared: Shared<'_>, budget: usize) {
+        let mut hits = Vec::new();
         for _ in 0..budget / STRIDE {
             if self.contig.claims.is_empty() && !self.start(shared) {
                 return;
@@ -124,13 +141,13 @@ impl Walker {
             let end = self.contig.letters.len().min(self.position + STRIDE + SEEDER.k() - 1);
             self.seeds.clear();
             SEEDER.extend(&self.contig.letters[self.position..end], self.position, &mut self.seeds);
-            shared.ends.prefetch(&self.seeds);
-            for &seed in &self.seeds {
+            self.finder.look_up(shared, &self.seeds, &mut hits);
+            for hits in &hits {
                 let add = |contig: &mut Contig, claim, letters: &[u8], mismatches| {
                     contig.add(claim, letters, mismatches);
                     true
                 };
-                self.finder.find(shared, seed, &mut self.contig, |contig| &contig.letters, add);
+                self.finder.find(shared, hits, &mut self.contig, |contig| &contig.letters, add);
             }
             self.position = (end + 1).saturating_sub(SEEDER.k());
             if end == self.contig.letters.len() || end > MAX_CONTIG_LENGTH {
@@ -140,7 +157,7 @@ impl Walker {
     }
 
     fn start(&mut self, shared: Shared<'_>) -> bool {
-        let Finder { taken, letters } = &mut self.finder;
+        let Finder { taken, letters, .. } = &mut self.finder;
         let Some(read) = self.starts.find(|&read| !shared.used.contains(read) && taken.insert(read as u32))
         else {
             return false;

@@ -7,8 +7,8 @@ use std::process;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict};
-use seqcask::fastq::{BgzfWriter, Format, Input};
-use seqcask::fqxv::{self, Binning, Options, Platform, Report, Selection};
+use seqcask::fastq::{Format, Input, TextFile};
+use seqcask::fqxv::{self, Binning, Options, Order, Platform, Report, Selection};
 use seqcask::io::{Destination, StagedFile};
 use seqcask::{Error, Result};
 
@@ -51,7 +51,11 @@ impl Drop for Partial {
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub(crate) struct Settings {
-    level: u8,
+    level: Option<u8>,
+    fast: bool,
+    max: bool,
+    order: String,
+    memory: Option<u64>,
     quality_binning: String,
     block_reads: Option<usize>,
     platform: Option<String>,
@@ -70,14 +74,23 @@ impl Settings {
     fn options(&self) -> Result<Options> {
         let platform =
             self.platform.as_ref().map(|given| named("platform", given, &Platform::ALL, Platform::name));
+        let order = named("order", &self.order, &Order::ALL, Order::name)?;
+        if [self.level.is_some(), self.fast, self.max].iter().filter(|&&given| given).count() > 1 {
+            return Err(Error::invalid("give only one of level, fast and max"));
+        }
+        let base = if self.max { Options::max() } else { Options::default() };
         Ok(Options {
-            level: self.level,
+            level: self.level.unwrap_or(base.level),
+            fast: self.fast,
+            reorder: base.reorder || order != Order::Preserve,
+            order,
+            memory: self.memory,
             binning: named("quality_binning", &self.quality_binning, &Binning::ALL, Binning::name)?,
             block_reads: self.block_reads,
             platform: platform.transpose()?,
             interleaved: self.interleaved,
             fingerprint: self.verify,
-            ..Options::default()
+            ..base
         })
     }
 }
@@ -229,10 +242,7 @@ pub(crate) fn decompress(
     };
     let (partial, file) = Partial::create(&path, overwrite, std::slice::from_ref(&source))?;
     let task = Task::start(threads, move |link| {
-        if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
-            return link.send(write_text(&origin, link, format, file)?);
-        }
-        let (reads, writer) = write_text(&origin, link, format, BgzfWriter::new(file))?;
+        let (reads, writer) = write_text(&origin, link, format, TextFile::new(file, &path))?;
         link.send((reads, writer.finish()?))
     })?;
     let (reads, file) = task.result(py, |_| source.supply(py))?;

@@ -26,7 +26,7 @@ class Report:
     raw_bytes: int
     archive_bytes: int
     fidelity: str
-    """`byte-identical`, `same records` or `lossy`."""
+    """`byte-identical`, `same records`, `same records, reordered` or `lossy`."""
     notices: list[str]
     warnings: list[str]
 
@@ -58,7 +58,11 @@ class Estimate:
 
 def _settings(
     *,
-    level: int = 5,
+    level: int | None = None,
+    fast: bool = False,
+    max: bool = False,
+    order: str = "preserve",
+    memory: int | None = None,
     quality_binning: str = "lossless",
     block_reads: int | None = None,
     platform: str | None = None,
@@ -90,8 +94,8 @@ def compress(
 ) -> Report:
     """Archives FASTQ, plain or compressed: one source, or a list with one for each mate.
 
-    The options are those of `seqcask compress`: `level`, `quality_binning`, `block_reads`, `platform`, `interleaved`
-    and `verify`.
+    The options are those of `seqcask compress`: `level`, `fast`, `max`, `order`, `memory` (in bytes),
+    `quality_binning`, `block_reads`, `platform`, `interleaved` and `verify`.
     """
     return _finish(_native.Compression(_mates(source), anchored(dest), overwrite, threads, _settings(**options)))
 
