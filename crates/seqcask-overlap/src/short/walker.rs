@@ -15,8 +15,8 @@ const STRIDE: usize = 48;
 /// Contigs stop here, which keeps places within 32 bits and a walker's memory small.
 const MAX_CONTIG_LENGTH: usize = 1 << 22;
 
-/// How many used reads a search passes over before it gives up.
-const PATIENCE: usize = 512;
+/// How many used reads a search passes over before it gives up. A read that does not fit counts for an eighth of them.
+const PATIENCE: usize = 64;
 
 /// How well a read must fit.
 #[derive(Clone, Copy)]
@@ -75,7 +75,7 @@ impl Finder {
             if shared.used.contains(hit.read) || self.taken.contains(&(hit.read as u32)) {
                 continue;
             }
-            patience = patience.saturating_sub(63);
+            patience = patience.saturating_sub(PATIENCE / 8 - 1);
             let length = shared.reads.length(hit.read);
             let offset = if hit.is_reverse { length - hit.offset - SEEDER.k() } else { hit.offset };
             let Some(start) = seed.start().checked_sub(offset) else { continue };
@@ -96,7 +96,7 @@ impl Finder {
                 && take(target, claim, &self.letters, mismatches)
             {
                 self.taken.insert(claim.read);
-                patience += 256;
+                patience += PATIENCE / 2;
             }
         }
     }
