@@ -242,3 +242,19 @@ fn mates_that_stop_alternating_are_kept_as_single_reads() {
     let options = Options { interleaved: Some(2), ..Options::default() };
     assert!(compress(vec![Input::new("text", text.as_bytes()).unwrap()], Vec::new(), &options).is_err());
 }
+
+#[test]
+fn an_estimate_from_a_part_of_the_reads_allows_for_their_depth() {
+    let (mut rng, mut text) = (fastrand::Rng::with_seed(1), Vec::new());
+    let genome = Vec::from_iter((0..200_000).map(|_| b"ACGT"[rng.usize(..4)]));
+    for read in 0..60_000 {
+        text.extend(format!("@r{read}\n").bytes());
+        text.extend(&genome[rng.usize(..genome.len() - 100)..][..100]);
+        text.extend(b"\n+\n");
+        text.extend((0..100).map(|_| if rng.u8(..20) == 0 { b'5' } else { b'F' }).chain([b'\n']));
+    }
+    let estimate = seqcask_fqxv::estimate(vec![Input::new("text", &text[..]).unwrap()], &Options::default());
+    let (forecast, actual) =
+        (estimate.unwrap().archive_size(), archived(&text, &Options::default()).len() as u64);
+    assert!(forecast.abs_diff(actual) < actual / 20, "{forecast} for {actual}");
+}

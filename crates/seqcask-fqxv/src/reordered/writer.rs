@@ -123,7 +123,7 @@ fn plain_is_as_small(held: &Held, size: usize, may_forecast: bool, options: &Opt
     let scaled =
         |part: usize| part as u128 * held.reads.total_bases().max(1) as u128 / bases.len().max(1) as u128;
     let is_as_small = |sequence: usize| scaled(sequence) as usize + rest <= size;
-    if may_forecast && !is_as_small(sequence::forecast_size(&bases) * 9 / 10) {
+    if may_forecast && !is_as_small(sequence::forecast_size(&bases, Effort::Hashed) * 9 / 10) {
         return false;
     }
     let lengths = Vec::from_iter(first.reads.clone().map(|read| held.reads.length(read) as u32));

@@ -22,29 +22,41 @@ const UNDER_HASHED: u8 = 5;
 
 /// The orders that code `bases` best within `effort`.
 pub fn choose_orders(bases: &[u8], effort: Effort) -> Orders {
-    let magnitude = bases.len().max(1).ilog2() as u8;
+    let magnitude = magnitude(bases);
     let small = (magnitude.saturating_sub(12) / 2).clamp(1, MAX_SMALL_ORDER);
-    let hashed = |hashed| Orders { main: small.min(UNDER_HASHED), hashed, slot_bits: magnitude.min(25) };
-    // Tables past the cache must save this share of the bases' cost.
-    let (large, needed_percent) = match effort {
-        Effort::Small => return Orders::plain(small),
-        Effort::Large if hashed(12).never_collides() => (hashed(12), 1),
-        // Below a megabase even a hashed table stays in the cache.
-        Effort::Large if magnitude >= 20 => (fixed_order(bases.len(), 11), 0),
-        _ if magnitude < 8 => return Orders::plain(small),
-        _ => (hashed(if (24..).contains(&magnitude) { 13 } else { 12 }), 0),
+    let Some((large, needed_percent)) = large_orders(bases, small, effort) else {
+        return Orders::plain(small);
     };
     let order = large.main.max(large.hashed);
     let (with_small, with_large, _) = sample_costs(bases, small.min(UNDER_HASHED), order, magnitude);
     if with_large + with_small * needed_percent / 100 < with_small { large } else { Orders::plain(small) }
 }
 
-/// About how many bytes `bases` take at the highest effort, lengths and patches aside, in far less time.
+fn magnitude(bases: &[u8]) -> u8 {
+    bases.len().max(1).ilog2() as u8
+}
+
+/// The large table that `effort` allows, and the share of the bases' cost that it must save.
+fn large_orders(bases: &[u8], small: u8, effort: Effort) -> Option<(Orders, u64)> {
+    let magnitude = magnitude(bases);
+    let hashed = |hashed| Orders { main: small.min(UNDER_HASHED), hashed, slot_bits: magnitude.min(25) };
+    match effort {
+        Effort::Small => None,
+        Effort::Large if hashed(12).never_collides() => Some((hashed(12), 1)),
+        // Below a megabase even a hashed table stays in the cache.
+        Effort::Large if magnitude >= 20 => Some((fixed_order(bases.len(), 11), 0)),
+        _ if magnitude < 8 => None,
+        _ => Some((hashed(if (24..).contains(&magnitude) { 13 } else { 12 }), 0)),
+    }
+}
+
+/// About how many bytes `bases` take within `effort`, lengths and patches aside, in far less time than coding them.
 ///
 /// It is within a few percent unless the bases repeat a very short sequence.
-pub fn forecast_size(bases: &[u8]) -> usize {
-    let magnitude = bases.len().max(1).ilog2() as u8;
-    let (with_small, with_large, samples) = sample_costs(bases, UNDER_HASHED, 13, magnitude);
+pub fn forecast_size(bases: &[u8], effort: Effort) -> usize {
+    let large = large_orders(bases, UNDER_HASHED, effort);
+    let order = large.map_or(MAX_SMALL_ORDER, |(large, _)| large.main.max(large.hashed));
+    let (with_small, with_large, samples) = sample_costs(bases, UNDER_HASHED, order, magnitude(bases));
     (with_small.min(with_large) / samples * bases.len() as u64 / (8 * BIT)) as usize
 }
 
