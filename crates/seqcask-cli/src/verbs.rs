@@ -1,5 +1,6 @@
 //! One module per verb: its arguments, a call into the library, and printing.
 
+mod completions;
 mod compress;
 mod convert;
 mod decompress;
@@ -7,6 +8,7 @@ mod export;
 mod filter;
 mod info;
 mod inspect;
+mod man;
 mod merge;
 mod preview;
 mod recover;
@@ -57,11 +59,17 @@ pub(crate) enum Verb {
     Compress(compress::Args),
     /// Write the reads of an FQXV archive
     Decompress(decompress::Args),
+    /// Print a script that completes verbs and options in a shell
+    Completions(completions::Args),
+    /// Print the man page
+    Man,
 }
 
 impl Verb {
     pub(crate) fn run(self, console: &Console) -> Result<Status> {
         match self {
+            Self::Completions(args) => args.run(),
+            Self::Man => man::run(),
             Self::Compress(args) => args.run(console),
             Self::Decompress(args) => args.run(console),
             Self::Export(args) => args.run(console),
