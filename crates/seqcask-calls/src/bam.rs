@@ -5,11 +5,12 @@ use std::io::{BufRead, Read};
 
 use seqcask_io::{Context, Cursor, Error, Result};
 
-use crate::collect::{Collector, Record};
+use crate::collect::{Collector, Record, check_size};
 use crate::query::Sieve;
 use crate::{Alignments, Tag};
 
 pub(crate) const SIGNATURE: &[u8] = b"BAM\x01";
+const MOST_REFERENCES: u32 = 1 << 26;
 
 pub(crate) fn read(mut input: impl BufRead, choice: &Alignments, collector: &mut Collector) -> Result<()> {
     let sieve = Sieve::new(choice, &read_references(&mut input).at("BAM header")?)?;
@@ -26,6 +27,9 @@ fn read_references(input: &mut impl Read) -> Result<Vec<Vec<u8>>> {
     let _signature = read_u32(input)?;
     read_sized(input, &mut bytes)?;
     let count = read_u32(input)?;
+    if count > MOST_REFERENCES {
+        return Err(Error::over_limit(format_args!("{count} references are more than {MOST_REFERENCES}")));
+    }
     let reference = |_| {
         read_sized(input, &mut bytes)?;
         let _length = read_u32(input)?;
@@ -49,6 +53,7 @@ fn read_u32(input: &mut impl Read) -> Result<u32> {
 /// A length, and then so many bytes. The buffer grows only as they arrive.
 fn read_sized(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result<()> {
     let size = u64::from(read_u32(input)?);
+    check_size(size)?;
     bytes.clear();
     if (input.take(size).read_to_end(bytes)? as u64) < size { Err(cut_short()) } else { Ok(()) }
 }

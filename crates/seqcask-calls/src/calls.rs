@@ -1,4 +1,5 @@
 use std::io::{BufReader, Cursor, Read};
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -76,6 +77,11 @@ impl Calls {
     /// Reads any of the formats, plain or compressed, from something that messages call `name`.
     pub fn read(name: &str, bytes: impl Read + Send, query: &Query) -> Result<Self> {
         Self::read_input(Input::new(name, bytes)?, query).in_file(name)
+    }
+
+    /// Reads a file or a named pipe.
+    pub fn open(path: impl AsRef<Path>, query: &Query) -> Result<Self> {
+        Self::read_input(Input::open(&path)?, query).in_file(path.as_ref().display())
     }
 
     /// Reads an archive, of which only the names are fetched and decoded.

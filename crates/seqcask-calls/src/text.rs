@@ -1,11 +1,11 @@
 //! The formats that are lines of text: FASTQ and FASTA headers, and SAM.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
 use foldhash::HashMap;
 use seqcask_io::{Context, Error, Result};
 
-use crate::collect::{Collector, Record, leading_uuid};
+use crate::collect::{Collector, LONGEST_RECORD, Record, check_size, leading_uuid};
 use crate::query::Sieve;
 use crate::{Alignments, Tag};
 
@@ -34,11 +34,17 @@ fn for_each_line(mut input: impl BufRead, mut visit: impl FnMut(&[u8]) -> Result
     let mut line = Vec::new();
     for number in 1u64.. {
         line.clear();
-        if input.read_until(b'\n', &mut line)? == 0 {
+        if input.by_ref().take(LONGEST_RECORD + 1).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        if !line.trim_ascii_end().is_empty() {
-            visit(line.trim_ascii_end()).at(format_args!("line {number}"))?;
+        check_size(line.len() as u64).at(format_args!("line {number}"))?;
+        let line = line.trim_ascii_end();
+        if memchr::memchr(b'\r', line).is_some() {
+            let error = Error::corrupt("lines end in CR alone, where LF or CR LF is needed");
+            return Err(error.at(format_args!("line {number}")));
+        }
+        if !line.is_empty() {
+            visit(line).at(format_args!("line {number}"))?;
         }
     }
     Ok(())

@@ -37,6 +37,9 @@ impl Alignments {
         let (calls, name) = (seqcask::read_calls(path, &Query { alignments, group_by })?, public_name(path));
         calls.counts.iter().for_each(|counts| console.note(format_args!("{name}: {counts}")));
         calls.notices.iter().for_each(|notice| console.warn(format_args!("{name}: {notice}")));
+        if calls.ids.is_empty() && calls.counts.is_none() {
+            console.warn(format_args!("{name}: the list names no read"));
+        }
         Ok(calls)
     }
 }

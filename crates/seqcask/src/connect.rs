@@ -17,7 +17,7 @@ pub fn connect(path: &Path) -> Result<Arc<dyn Source>> {
 /// The reads that a list or a file of base calls names. `path` may be `-` for standard input, a pipe or a URL.
 #[cfg(feature = "calls")]
 pub fn read_calls(path: &Path, query: &crate::calls::Query) -> Result<crate::calls::Calls> {
-    use seqcask_io::{Context, Format};
+    use seqcask_io::Format;
 
     use crate::calls::Calls;
 
@@ -34,6 +34,5 @@ pub fn read_calls(path: &Path, query: &crate::calls::Query) -> Result<crate::cal
         let download = seqcask_remote::Download::open(url, Default::default())?;
         return Calls::read(&seqcask_remote::public_name(url), download, query);
     }
-    let name = path.display().to_string();
-    Calls::read(&name, std::fs::File::open(path).in_file(&name)?, query)
+    Calls::open(path, query)
 }

@@ -104,6 +104,27 @@ fn fastq_fasta_and_archives_are_told_by_their_content() {
 }
 
 #[test]
+fn files_that_would_pass_for_fewer_reads_are_reported() {
+    let sandbox = Sandbox::new();
+    let sam = std::fs::read_to_string(fixture("calls/calls.sam")).unwrap();
+    for text in [sam, format!(">{}\nAC\n>{}\nGT\n", id(3), id(4))] {
+        sandbox.write("calls", text.replace('\n', "\r"));
+        sandbox.ends(1, "line 1: lines end in CR alone", &format!("{SIGNAL} --ids calls"));
+    }
+    sandbox.write("list", "read_id\n");
+    sandbox.ends(0, "warning: list: the list names no read", &format!("{SIGNAL} --ids list"));
+}
+
+#[test]
+fn absurd_sizes_in_bam_are_refused_before_anything_is_read() {
+    for start in [&b""[..], &[0; 4], &[0; 8]] {
+        let bam = [b"BAM\x01", start, &[0xFF; 4]].concat();
+        let error = Calls::read("calls.bam", &bam[..], &Query::default()).unwrap_err();
+        assert_eq!(error.kind(), seqcask::ErrorKind::OverLimit);
+    }
+}
+
+#[test]
 fn damaged_bam_gives_an_error_and_never_a_panic() {
     let mut inflated = Vec::new();
     let mut input = seqcask::fastq::Input::open(fixture("calls/calls.bam")).unwrap();
