@@ -1,9 +1,11 @@
 //! Benchmarks. Each group makes its inputs under `target/bench` once, then prints a Markdown table.
 
+mod calls;
 mod export;
 mod fast;
 mod fast5;
 mod fastq_paths;
+mod growth;
 mod long_reads;
 mod measure;
 mod pod5_read;
@@ -82,7 +84,7 @@ impl Args {
         for group in if self.groups.is_empty() { Group::value_variants() } else { &self.groups } {
             match group {
                 Group::Export => export::run(&bench)?,
-                Group::Calls => export::run_calls(&bench)?,
+                Group::Calls => calls::run(&bench)?,
                 Group::Python => python::run(&bench)?,
                 Group::Remote => remote::run(&bench)?,
                 Group::Reordered => reordered::run(&bench)?,

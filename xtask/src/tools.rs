@@ -28,17 +28,21 @@ pub(crate) fn output(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(
         output.status.success(),
-        "{command:?}: {}\n{}",
+        "{command:?}: {}\n{}{}",
         output.status,
+        String::from_utf8_lossy(&output.stdout[output.stdout.len().saturating_sub(4000)..]),
         String::from_utf8_lossy(&output.stderr)
     );
     Ok(output.stdout)
 }
 
+pub(crate) fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
 /// Builds the `seqcask` command, and gives its path.
 pub(crate) fn seqcask() -> Result<PathBuf> {
-    let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    output(Command::new(cargo).args(["build", "--release", "--package", "seqcask-cli"]).current_dir(root()))?;
+    output(cargo().args(["build", "--release", "--package", "seqcask-cli"]).current_dir(root()))?;
     Ok(std::env::current_exe()?.with_file_name("seqcask"))
 }
 

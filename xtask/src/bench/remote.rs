@@ -11,6 +11,8 @@ use seqcask::fqxv::Archive;
 use seqcask::pod5::{Reader, SignalFile};
 
 use super::Bench;
+use super::calls::Flowcell;
+use super::growth::{growth_table, with};
 use super::measure::table;
 use super::short_reads::size;
 use crate::tools::{fresh_folder, output};
@@ -44,12 +46,19 @@ impl Nginx {
         Ok(nginx)
     }
 
+    fn url(&self, path: &Path) -> String {
+        format!(
+            "http://127.0.0.1:{}/{}?signature=0",
+            self.port,
+            path.file_name().unwrap_or_default().display()
+        )
+    }
+
     /// Runs the command on a file by URL and by path, and prints a row if both give the same.
     fn report(&self, bench: &Bench, words: &str, label: &str, path: &Path, note: &str) -> Result<()> {
         let name = path.file_name().unwrap_or_default().display();
         fs::write(&self.log, "")?;
-        let remote =
-            output(bench.seqcask(words).arg(format!("http://127.0.0.1:{}/{name}?signature=0", self.port)))?;
+        let remote = output(bench.seqcask(words).arg(self.url(path)))?;
         ensure!(
             words == "info" || remote == output(bench.seqcask(words).arg(path))?,
             "{words}: the outputs differ"
@@ -70,7 +79,8 @@ impl Drop for Nginx {
 }
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
-    let (signal, mates) = ([bench.dna_pod5()?, bench.rna_pod5(1)?], bench.real_mates("hiseq2000")?);
+    let (rna, mates) = (bench.three_sizes(bench.rna_pod5(1)?)?, bench.real_mates("hiseq2000")?);
+    let (dna, cells) = (bench.dna_pod5()?, Flowcell::three_sizes(bench)?);
     let short = bench.input("hiseq2000-blocks.fqxv", |path| {
         output(bench.seqcask("compress --block-reads 20000 -o").arg(path).args(&mates)).map(drop)
     })?;
@@ -92,12 +102,21 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         nginx.report(bench, "decompress --names", "decompress --names", path, &note)?;
     }
     nginx.report(bench, "decompress", "decompress", &short, "")?;
-    for path in &signal {
+    for path in rna.iter().chain([&dna]) {
         let reader = Reader::open(path)?;
         let last = reader.read(reader.read_count() - 1)?.id.to_string();
         nginx.report(bench, &format!("signal --format raw --id {last}"), "signal --id LAST", path, "")?;
         nginx.report(bench, &format!("preview --id {last}"), "preview --id LAST", path, "")?;
         nginx.report(bench, "info", "info", path, "")?;
+    }
+    growth_table("By URL, beside the same by path");
+    let archives = Vec::from_iter(cells.into_iter().map(|cell| cell.archive));
+    for (words, inputs) in
+        [("signal --format raw", &rna[..]), ("signal --sweep 9", &rna), ("decompress --names", &archives)]
+    {
+        bench
+            .growth(&format!("`{words}`"), |input| with(bench.seqcask(words), [nginx.url(&inputs[input])]))?;
+        bench.growth("*by path*", |input| with(bench.seqcask(words), [&inputs[input]]))?;
     }
     Ok(())
 }
