@@ -57,13 +57,18 @@ pub(crate) enum Nature {
 
 /// The values of a column. None is null; an unknown float is NaN.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub enum Values {
+    /// Truth values.
     Bool(Vec<bool>),
+    /// Unsigned integers of 32 bits.
     U32(Vec<u32>),
+    /// Unsigned integers of 64 bits.
     U64(Vec<u64>),
+    /// Floats of 32 bits.
     F32(Vec<f32>),
+    /// Floats of 64 bits.
     F64(Vec<f64>),
+    /// UTF-8 text.
     Text(Texts),
 }
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import gzip
+import hashlib
 import io
 import pickle
 import random
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from conftest import Server, files
+import seqcask
+from conftest import FIXTURES, Server, files
 from seqcask import fqxv
 
 import fqxv as official
@@ -154,3 +156,29 @@ def test_compress_has_the_profiles_of_the_command(tmp_path: Path) -> None:
     assert fqxv.decompress_to_bytes(tmp_path / "fast") == text
     with pytest.raises(ValueError, match="only one"):
         fqxv.compress(text, tmp_path / "both", fast=True, level=3)
+
+
+def reordered_archives() -> list[tuple[str, str]]:
+    """With the hash of their text."""
+    rows = [line.split("\t") for line in (FIXTURES / "fqxv/SHA256.tsv").read_text().splitlines()]
+    return [(name, digest) for name, digest in rows if fqxv.inspect(FIXTURES / "fqxv" / name).reordered]
+
+
+@pytest.mark.parametrize(("name", "digest"), reordered_archives())
+def test_reordered_archives_are_read_in_every_way(name: str, digest: str) -> None:
+    path = FIXTURES / "fqxv" / name
+    records = list(fqxv.open(path))
+    text = as_text(records)
+    assert hashlib.sha256(text).hexdigest() == digest
+    assert fqxv.decompress_to_bytes(io.BytesIO(path.read_bytes())) == text
+    assert fqxv.inspect(path).reads == len(records)
+    fqxv.verify(path)
+    assert list(fqxv.open(path, start=7, stop=len(records) // 2 + 7)) == records[7 : len(records) // 2 + 7]
+    assert [record.name for record in fqxv.open(path, streams="names")] == [record.name for record in records]
+    bases = b"".join(batch.sequences.tobytes() for batch in fqxv.open(path).batches(1000))
+    assert bases == b"".join(record.sequence for record in records)
+    assert [record for shard in seqcask.shards(path, 3) for record in shard.reads()] == records
+    reader = fqxv.open(path)
+    assert reader.read_batch(5) + list(pickle.loads(pickle.dumps(reader))) == records
+    with pytest.raises(fqxv.FqxvError, match="reordered"):
+        fqxv.open_index(path)
