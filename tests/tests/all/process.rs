@@ -74,7 +74,7 @@ fn completions_and_the_man_page_know_every_verb() {
         assert!(page.text().contains(&format!(".SH \"SEQCASK {}\"", verb.to_uppercase())), "{verb}");
     }
     sandbox.write("script", sandbox.ok("completions bash").stdout);
-    let complete = "source script; COMP_WORDS=(seqcask decompress --mate); COMP_CWORD=2; \
+    let complete = "source ./script; COMP_WORDS=(seqcask decompress --mate); COMP_CWORD=2; \
                     _seqcask seqcask --mate decompress; echo $COMPREPLY";
     let offered = Command::new("bash").args(["-c", complete]).current_dir(sandbox.path("")).output().unwrap();
     assert_eq!(offered.stdout, b"--mate-style\n");
