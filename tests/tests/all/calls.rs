@@ -116,6 +116,19 @@ fn files_that_would_pass_for_fewer_reads_are_reported() {
 }
 
 #[test]
+fn a_table_may_be_compressed_and_must_be_whole() {
+    let sandbox = Sandbox::new();
+    let mut writer = seqcask::fastq::BgzfWriter::new(Vec::new());
+    std::io::Write::write_all(&mut writer, format!("read_id,part\n{},a\n", id(3)).as_bytes()).unwrap();
+    let table = writer.finish().unwrap();
+    let subset = "subset @pod5/generation-7.pod5 --table table --columns part -o parts";
+    sandbox.write("table", &table[..table.len() - 28]);
+    sandbox.ends(1, "table", subset);
+    sandbox.write("table", table);
+    sandbox.ends(0, "wrote 1 reads", subset);
+}
+
+#[test]
 fn absurd_sizes_in_bam_are_refused_before_anything_is_read() {
     for start in [&b""[..], &[0; 4], &[0; 8]] {
         let bam = [b"BAM\x01", start, &[0xFF; 4]].concat();

@@ -1,4 +1,3 @@
-use std::fs::File;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,6 +5,7 @@ use std::sync::Arc;
 use clap::ArgGroup;
 use seqcask::Result;
 use seqcask::calls::Tag;
+use seqcask::fastq::Input;
 use seqcask::io::Context;
 use seqcask::signal::{Grouping, Routes, Split, TableColumns, Transfer};
 
@@ -106,8 +106,8 @@ impl Args {
     }
 
     fn grouping(&self, console: &Console) -> Result<Grouping> {
-        let read = |path: &Path, parse: &dyn Fn(File) -> Result<Routes>| {
-            let routes = File::open(path).map_err(Into::into).and_then(parse);
+        let read = |path: &Path, parse: &dyn Fn(Input<'static>) -> Result<Routes>| {
+            let routes = Input::open(path).and_then(parse);
             Ok(Grouping::Routes(Arc::new(routes.in_file(path.display())?)))
         };
         let layout = TableColumns {

@@ -153,6 +153,12 @@ mod tests {
     }
 
     #[test]
+    fn a_line_without_end_is_refused() {
+        let error = IdList::read(format!("{A}\n").as_bytes().chain(std::io::repeat(b'x'))).unwrap_err();
+        assert_eq!(error.message(), "line 2 is over 64 MiB");
+    }
+
+    #[test]
     fn a_malformed_id_is_kept_and_reported_even_on_the_first_line() {
         let list = read(&format!("{}\n<b>\noops\n", &A[1..]));
         assert_eq!(list.ids, [&A[1..], B, "oops"].map(ReadId::from));

@@ -4,6 +4,8 @@ use csv::{ByteRecord, ReaderBuilder};
 use seqcask_io::{Error, Result};
 use seqcask_model::ReadId;
 
+const LONGEST_LINE: u64 = 64 << 20;
+
 /// A line of a table that is not blank.
 pub(super) struct Row<'a> {
     /// Its number, from 1.
@@ -53,10 +55,18 @@ pub(super) fn for_each_row(input: impl Read, mut visit: impl FnMut(Row) -> Resul
         .has_headers(false)
         .flexible(true)
         .delimiter(separator(&start))
-        .from_reader(io::Cursor::new(start).chain(rest));
+        .from_reader(io::Cursor::new(start).chain(rest).take(LONGEST_LINE));
     let mut record = ByteRecord::new();
-    while reader.read_byte_record(&mut record).map_err(io::Error::from)? {
+    loop {
+        let is_row = reader.read_byte_record(&mut record).map_err(io::Error::from)?;
         let line = record.position().map_or(0, csv::Position::line);
+        if reader.get_ref().limit() == 0 {
+            return Err(Error::over_limit(format_args!("line {line} is over 64 MiB")));
+        }
+        if !is_row {
+            return Ok(());
+        }
+        reader.get_mut().set_limit(LONGEST_LINE);
         if record.as_slice().contains(&0) {
             return Err(Error::corrupt(format_args!("line {line} is not text; save the file as UTF-8")));
         }
@@ -64,7 +74,6 @@ pub(super) fn for_each_row(input: impl Read, mut visit: impl FnMut(Row) -> Resul
             visit(Row { line, record: &record })?;
         }
     }
-    Ok(())
 }
 
 /// The separator that sets an id apart in most lines. Titles have no say, since they hold no ids.
