@@ -13,7 +13,7 @@ use crate::fixtures;
 use crate::seal::seal;
 
 fn open(bytes: &[u8]) -> Result<Archive> {
-    Archive::open(BytesSource::new("input", bytes.to_vec()))
+    Archive::open(BytesSource::new("input", Vec::from(bytes)))
 }
 
 pub(crate) fn archive_fixtures() -> Vec<Vec<u8>> {
