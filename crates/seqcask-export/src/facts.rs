@@ -5,6 +5,8 @@ use seqcask_ipc::Metadata;
 use seqcask_signal::{File, RunInfo, RunValue, Scan, Summary, Time};
 use serde_json::{Map, Value};
 
+use crate::Format;
+
 type Fact = fn(&RunInfo) -> String;
 
 const FACTS: [(&str, Fact); 10] = [
@@ -31,7 +33,11 @@ fn first_known(texts: [&String; 2]) -> String {
 }
 
 /// Each fact with the different values that the selected reads' runs have, and `runs`: all their fields as JSON.
-pub(crate) fn of(scan: &Scan<File>) -> Result<Metadata> {
+pub(crate) fn of(scan: &Scan<File>, format: Format) -> Result<Metadata> {
+    // They cost a pass over the reads, and CSV has no place for them.
+    if format == Format::Csv {
+        return Ok(Metadata::new());
+    }
     let runs = Summary::of(scan)?.runs;
     let mut metadata = vec![("vendor".to_owned(), "Oxford Nanopore Technologies".to_owned())];
     for (key, fact) in FACTS {

@@ -18,7 +18,7 @@ pub fn write_reads(
     format: Format,
     out: &mut (dyn Write + Send),
 ) -> Result<()> {
-    let target = Target { format, schema: ReadsTable::schema(), metadata: facts::of(scan)?, out };
+    let target = Target { format, schema: ReadsTable::schema(), metadata: facts::of(scan, format)?, out };
     target.write(ReadsTable::new(dataset, scan))
 }
 

@@ -27,7 +27,7 @@ pub fn write_trace(
     };
     let (pages, sweeps) = (scan.pages(), Sweeps::new(dataset));
     let trace = Trace { pages, sweeps, piece_rows, batch: Batch::default(), taken: 0, left: Vec::new() };
-    Target { format, schema: schema(), metadata: facts::of(scan)?, out }.write(trace)
+    Target { format, schema: schema(), metadata: facts::of(scan, format)?, out }.write(trace)
 }
 
 fn schema() -> Table {

@@ -3,15 +3,17 @@
 
 mod connect;
 mod open;
+#[cfg(feature = "calls")]
+mod read_calls;
 #[cfg(feature = "shards")]
 mod shards;
 
 pub use connect::connect;
-#[cfg(feature = "calls")]
-pub use connect::read_calls;
 #[cfg(feature = "signal")]
 pub use open::open_dataset;
 pub use open::{Opened, open};
+#[cfg(feature = "calls")]
+pub use read_calls::read_calls;
 #[cfg(feature = "calls")]
 pub use seqcask_calls as calls;
 #[cfg(feature = "export")]
