@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use hdf5_pure::{Datatype, Group};
-use seqcask_io::Result;
+use seqcask_io::{Result, little_endian};
 use seqcask_model::{Calibration, EndReason, Read, ReadId, RunInfo, Scaling};
 
 use crate::attributes::{Attributes, optional};
@@ -125,10 +125,9 @@ fn end_reason(group: &Group, attributes: &Attributes) -> Result<Option<EndReason
     if let Some(Datatype::Enumeration { members, .. }) =
         group.attr_datatypes().map_err(damaged)?.get("end_reason")
     {
-        let value = |bytes: &[u8]| bytes.iter().rfold(0, |value: u64, &byte| value << 8 | u64::from(byte));
         return Ok(members
             .iter()
-            .find(|member| value(&member.value) == number)
+            .find(|member| little_endian(&member.value) == number)
             .and_then(|member| by_name(&member.name)));
     }
     // All releases agree on the first four.

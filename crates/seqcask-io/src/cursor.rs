@@ -88,6 +88,12 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// The unsigned little-endian number in `bytes`, modulo 2^64.
+#[inline]
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -13,7 +13,7 @@ mod staged;
 mod text;
 
 pub use buffer::grow_zeroed;
-pub use cursor::Cursor;
+pub use cursor::{Cursor, little_endian};
 pub use error::{Context, Error, ErrorKind, Result};
 pub use format::Format;
 pub use gather::Gather;

@@ -38,14 +38,12 @@ impl EncodedSignal {
     pub fn push_stored<'a>(&mut self, rows: impl IntoIterator<Item = StoredRow<'a>>) -> Result<Range<usize>> {
         let first = self.rows.len();
         for row in rows {
-            let (start, samples) = (self.bytes.len(), grow_zeroed(&mut self.scratch, row.samples as usize)?);
-            let is_done = match row.compression {
-                Compression::Vbz => DECODER.with_borrow_mut(|decoder| {
-                    decoder.decode_and_protect(row.bytes, samples, &mut self.bytes)
-                })?,
-                Compression::None => row.decode(samples).map(|()| false)?,
-            };
+            let (start, count) = (self.bytes.len(), row.samples as usize);
+            let is_done = row.compression == Compression::Vbz
+                && DECODER.with_borrow_mut(|decoder| decoder.protect(row.bytes, count, &mut self.bytes))?;
             if !is_done {
+                let samples = grow_zeroed(&mut self.scratch, count)?;
+                row.decode(samples)?;
                 encode(samples, &mut self.bytes)?;
             }
             self.rows.push((row.samples, start..self.bytes.len()));

@@ -12,7 +12,7 @@ use seqcask_model::{Entry, Loss, ReadId, RunInfo};
 use self::signal::FoundSignal;
 use self::tables::{FoundReads, Remains};
 use crate::reader::check_rows;
-use crate::stored::decode_rows;
+use crate::stored::{check_cells, decode_rows};
 use crate::tables::columns::Columns;
 use crate::tables::signal::RowLocation;
 use crate::{Compression, StoredSignal, Writer};
@@ -161,13 +161,11 @@ impl Salvage {
                 }
                 Ok(!job.entries.is_empty())
             },
-            |Job { entries, stored }, scratch: &mut Vec<i16>| {
+            |Job { entries, stored }, (): &mut ()| {
                 let reads = entries.iter().map(|(_, rows)| rows.clone().map(|rows| self.locations(&rows)));
                 stored.load(&self.source, self.compression(), reads.collect())?;
                 for (index, (_, rows)) in entries.iter_mut().enumerate() {
-                    if let Err(error) =
-                        stored.rows(index).and_then(|rows| crate::verify::check(rows, scratch))
-                    {
+                    if let Err(error) = stored.rows(index).and_then(check_cells) {
                         *rows = Err(error);
                     }
                 }

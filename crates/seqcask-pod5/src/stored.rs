@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use seqcask_io::{Error, Gather, Result, Source};
+use seqcask_model::check_read_length;
 use seqcask_vbz::Decoder;
 
 use crate::tables::signal::RowLocation;
@@ -69,6 +70,18 @@ impl StoredRow<'_> {
     pub fn has_checksum(&self) -> bool {
         self.compression == Compression::Vbz && seqcask_vbz::has_checksum(self.bytes)
     }
+}
+
+/// Checks that the rows decode, and counts the samples that are under a checksum.
+pub(crate) fn check_cells<'a>(rows: impl Iterator<Item = StoredRow<'a>>) -> Result<u64> {
+    let protected = |row: StoredRow| {
+        check_read_length(row.samples.into())?;
+        if row.compression == Compression::Vbz {
+            DECODER.with_borrow_mut(|decoder| decoder.check(row.bytes, row.samples as usize))?;
+        }
+        Ok(if row.has_checksum() { row.samples.into() } else { 0 })
+    };
+    rows.map(protected).sum()
 }
 
 /// Decodes rows end to end into `samples`, which must hold exactly all of them.

@@ -3,17 +3,17 @@
 use std::cell::RefCell;
 
 use foldhash::HashMap;
-use seqcask_io::{Context, Error, Gather, Result, grow_zeroed};
+use seqcask_io::{Context, Error, Gather, Result};
 use seqcask_model::{Loss, Page, ReadId, RepeatFinder, SignalFile, Verdict};
 
 use crate::container::{FOOTER_MAGIC, HEAD_SIZE, MARKER_SIZE, SIGNATURE, TableKind};
+use crate::stored::check_cells;
 use crate::tables::IDENTIFIER_KEY;
-use crate::{Reader, StoredRow, StoredSignal};
+use crate::{Reader, StoredSignal};
 
 #[derive(Default)]
 struct Checked {
     stored: StoredSignal,
-    scratch: Vec<i16>,
     /// For each read of the page, its samples under a checksum.
     outcomes: Vec<Result<u64>>,
 }
@@ -97,10 +97,10 @@ impl Reader {
         let mut used = vec![false; self.signal_index()?.batch_rows.total() as usize];
         let (faults, mut repeats) = (RefCell::new(&mut verdict.faults), RepeatFinder::default());
         self.scan().process(
-            |page: &mut Page<Self>, Checked { stored, scratch, outcomes }: &mut Checked| {
+            |page: &mut Page<Self>, Checked { stored, outcomes }: &mut Checked| {
                 self.load_stored(&page.entries, stored)?;
                 *outcomes =
-                    Vec::from_iter((0..page.entries.len()).map(|index| check(stored.rows(index)?, scratch)));
+                    Vec::from_iter((0..page.entries.len()).map(|index| check_cells(stored.rows(index)?)));
                 Ok(())
             },
             |page, checked| {
@@ -149,7 +149,7 @@ impl Reader {
                 rows.into_iter().map(|row| Ok(vec![row?])).collect(),
             )?;
             for (index, (number, owner)) in numbers.iter().zip(owners).enumerate() {
-                let outcome = checked.stored.rows(index).and_then(|rows| check(rows, &mut checked.scratch));
+                let outcome = checked.stored.rows(index).and_then(check_cells);
                 let owner = ReadId::Uuid(owner);
                 verdict
                     .faults
@@ -158,14 +158,4 @@ impl Reader {
         }
         Ok(())
     }
-}
-
-/// Decodes the rows, and counts the samples that are under a checksum.
-pub(crate) fn check<'a>(rows: impl Iterator<Item = StoredRow<'a>>, scratch: &mut Vec<i16>) -> Result<u64> {
-    let protected = |row: StoredRow| {
-        seqcask_model::check_read_length(row.samples.into())?;
-        row.decode(grow_zeroed(scratch, row.samples as usize)?)?;
-        Ok(if row.has_checksum() { row.samples.into() } else { 0 })
-    };
-    rows.map(protected).sum()
 }

@@ -30,33 +30,27 @@ impl Decoder {
 
     /// Decodes a POD5 cell that holds exactly `samples.len()` samples.
     pub fn decode(&mut self, cell: &[u8], samples: &mut [i16]) -> Result<()> {
-        self.decode_packed(cell, samples).map(drop)
-    }
-
-    /// Returns the size of the frame's content, which stays in `self.packed`.
-    fn decode_packed(&mut self, cell: &[u8], samples: &mut [i16]) -> Result<usize> {
-        let control_len = samples.len().div_ceil(8);
-        let len = self.inflate(cell, control_len + 2 * samples.len())?;
-        let data_len = len.checked_sub(control_len).ok_or_else(|| mismatch(samples.len()))?;
+        let (control_len, data_len) = self.inflate_cell(cell, samples.len())?;
         let (control, data) = self.packed.split_at(control_len);
         let used = kernel::unpack(self.level, control, &data[..data_len + SLACK], samples);
-        if used == Some(data_len) { Ok(len) } else { Err(mismatch(samples.len())) }
+        if used == Some(data_len) { Ok(()) } else { Err(mismatch(samples.len())) }
     }
 
-    /// Decodes a POD5 cell, and appends it to `out` with zstd's checksum, which is quicker than encoding anew.
+    /// Fails exactly when [`Decoder::decode`] of `count` samples would, without the work of making them.
+    pub fn check(&mut self, cell: &[u8], count: usize) -> Result<()> {
+        self.checked_len(cell, count).map(drop)
+    }
+
+    /// Checks a POD5 cell, and appends it to `out` with zstd's checksum, which is quicker than encoding anew.
     /// Appends nothing and returns `false` unless the cell is one frame that states its content size.
-    pub fn decode_and_protect(
-        &mut self,
-        cell: &[u8],
-        samples: &mut [i16],
-        out: &mut Vec<u8>,
-    ) -> Result<bool> {
-        let len = self.decode_packed(cell, samples)?;
+    pub fn protect(&mut self, cell: &[u8], count: usize, out: &mut Vec<u8>) -> Result<bool> {
+        let len = self.checked_len(cell, count)?;
         let states_size = matches!(zstd_safe::get_frame_content_size(cell), Ok(Some(size)) if size > 0);
         if !states_size || zstd_safe::find_frame_compressed_size(cell) != Ok(cell.len()) {
             return Ok(false);
         }
         let start = out.len();
+        out.try_reserve(cell.len() + 4)?;
         out.extend_from_slice(cell);
         if !has_checksum(cell) {
             out[start + 4] |= CHECKSUM_FLAG;
@@ -67,8 +61,13 @@ impl Decoder {
 
     /// The number of samples in a POD5 cell whose count was lost. Only one count fits its size.
     pub fn count_samples(&mut self, cell: &[u8], limit: usize) -> Result<usize> {
-        let len = self.inflate(cell, 3 * limit)?;
+        let len = self.inflate(cell, limit.saturating_mul(3))?;
         let (mut count, mut size) = (0, 0);
+        // Eight samples take at most 17 bytes.
+        while size + 17 <= len {
+            size += 9 + self.packed[count / 8].count_ones() as usize;
+            count += 8;
+        }
         while size < len {
             size += usize::from(count % 8 == 0) + 1 + usize::from(self.packed[count / 8] >> (count % 8) & 1);
             count += 1;
@@ -104,11 +103,26 @@ impl Decoder {
         if used == Some(data.len()) { Ok(()) } else { Err(mismatch(count)) }
     }
 
+    /// The size of a sound cell's content, which stays in `self.packed`.
+    fn checked_len(&mut self, cell: &[u8], count: usize) -> Result<usize> {
+        let (control_len, data_len) = self.inflate_cell(cell, count)?;
+        let fits = kernel::data_len(self.level, &self.packed, count) == data_len;
+        if fits { Ok(control_len + data_len) } else { Err(mismatch(count)) }
+    }
+
+    /// Inflates a cell of `count` samples, and returns the sizes of its control bits and of its data.
+    fn inflate_cell(&mut self, cell: &[u8], count: usize) -> Result<(usize, usize)> {
+        let control_len = count.div_ceil(8);
+        let len = self.inflate(cell, count.saturating_mul(2).saturating_add(control_len))?;
+        Ok((control_len, len.checked_sub(control_len).ok_or_else(|| mismatch(count))?))
+    }
+
     /// Leaves the content of `frame` at the start of `self.packed`, with slack after it.
     fn inflate(&mut self, frame: &[u8], bound: usize) -> Result<usize> {
         let declared = zstd_safe::get_frame_content_size(frame).ok().flatten();
         let bound = declared.map_or(bound, |size| size.min(bound as u64) as usize);
-        let room = &mut grow_zeroed(&mut self.packed, bound + ZSTD_ROOM)?[..bound + ZSTD_ROOM - SLACK];
+        let size = bound.saturating_add(ZSTD_ROOM);
+        let room = &mut grow_zeroed(&mut self.packed, size)?[..size - SLACK];
         #[cfg(target_arch = "x86_64")]
         if let Some(len) =
             self.expander.expand(self.level, frame).and_then(|frame| self.zstd.decompress(room, frame).ok())

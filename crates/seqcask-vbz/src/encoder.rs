@@ -59,7 +59,7 @@ fn deflate(zstd: &mut CCtx, level: i32, packed: &[u8], out: &mut Vec<u8>) -> Res
     let failed = |code| Error::invalid(format_args!("zstd: {}", zstd_safe::get_error_name(code)));
     zstd.set_parameter(CParameter::CompressionLevel(level)).map_err(failed)?;
     zstd.set_parameter(CParameter::ChecksumFlag(true)).map_err(failed)?;
-    out.reserve(zstd_safe::compress_bound(packed.len()));
+    out.try_reserve(zstd_safe::compress_bound(packed.len()))?;
     let start = out.len() as u64;
     let mut spare = Cursor::new(out);
     spare.set_position(start);

@@ -42,12 +42,26 @@ pub(crate) fn unpack(level: Level, control: &[u8], data: &[u8], samples: &mut [i
     scalar::unpack(control, data, samples, done)
 }
 
+/// The number of data bytes that `count` samples take, by their control bits.
+pub(crate) fn data_len(level: Level, control: &[u8], count: usize) -> usize {
+    let (words, _) = control[..count / 8].as_chunks();
+    let ones = level.specialize(
+        #[inline(always)]
+        |_| words.iter().map(|&word| u64::from_le_bytes(word).count_ones() as usize).sum::<usize>(),
+    );
+    let last = seqcask_io::little_endian(&control[8 * words.len()..count.div_ceil(8)]);
+    count + ones + (last & ((1 << (count % 64)) - 1)).count_ones() as usize
+}
+
 /// Fills `control` and returns the number of data bytes written. `data` needs two bytes per sample.
 pub(crate) fn pack(level: Level, samples: &[i16], control: &mut [u8], data: &mut [u8]) -> usize {
     let done = match level.isa() {
         // SAFETY: the level proves that the CPU has the kernel's features.
         #[cfg(target_arch = "x86_64")]
-        Isa::Avx2 | Isa::Avx512 => unsafe { avx2::pack(samples, control, data) },
+        Isa::Avx512 => unsafe { avx512::pack(samples, control, data) },
+        // SAFETY: as above.
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx2 => unsafe { avx2::pack(samples, control, data) },
         // SAFETY: as above.
         #[cfg(target_arch = "aarch64")]
         Isa::Neon => unsafe { neon::pack(samples, control, data) },

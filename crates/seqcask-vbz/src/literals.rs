@@ -8,7 +8,7 @@ mod lanes;
 mod table;
 
 use seqcask_cpu::Level;
-use seqcask_io::{Cursor, grow_zeroed};
+use seqcask_io::{Cursor, grow_zeroed, little_endian};
 use zstd::zstd_safe::{self, MAGICNUMBER};
 
 use self::lanes::Lanes;
@@ -79,10 +79,6 @@ impl Expander {
         unsafe { lanes.decode(coded, literals) }?;
         Some(out)
     }
-}
-
-fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
 #[cfg(test)]

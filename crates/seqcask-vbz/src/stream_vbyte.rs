@@ -1,5 +1,7 @@
 //! The packing inside FAST5's filter: two control bits per value, for every integer size and version.
 
+use seqcask_io::little_endian;
+
 use crate::Filter;
 
 /// The length of a value in half-bytes, by its code.
@@ -33,7 +35,7 @@ pub(crate) fn pack(filter: Filter, bytes: &[u8], control: &mut [u8], data: &mut 
     let sign_extend = |value: i32| value << spare_bits >> spare_bits;
     let (mut previous, mut at) = (0, 0);
     for (index, integer) in bytes.chunks_exact(filter.integer_size).enumerate() {
-        let mut value = sign_extend(integer.iter().rfold(0, |value, &byte| value << 8 | i32::from(byte)));
+        let mut value = sign_extend(little_endian(integer) as i32);
         if filter.delta_zigzag {
             let difference = sign_extend(value.wrapping_sub(previous));
             previous = value;

@@ -33,7 +33,7 @@ fn pod5_vector() {
     assert!(has_checksum(&ours) && !has_checksum(&cell));
 
     let mut protected = Vec::new();
-    assert!(Decoder::default().decode_and_protect(&cell, &mut decoded, &mut protected).unwrap());
+    assert!(Decoder::default().protect(&cell, 9, &mut protected).unwrap());
     assert_eq!(protected, ours);
     assert_eq!(Decoder::default().count_samples(&cell, 100).unwrap(), 9);
 }
@@ -74,6 +74,15 @@ fn every_level_agrees_with_the_scalar_reference() {
             let decoded = &mut misaligned[len % 16..];
             decoder.decode(&cell[1..], decoded).unwrap();
             assert_eq!(decoded, samples, "{level:?}");
+
+            assert_eq!(decoder.count_samples(&cell[1..], 1 << 20).unwrap(), len);
+            for count in len.saturating_sub(2)..len + 3 {
+                assert_eq!(
+                    decoder.check(&cell[1..], count).is_ok(),
+                    count == len,
+                    "{level:?}, {len} samples"
+                );
+            }
 
             decoded.fill(0);
             let chunk = chunk(&[0, 2, 1], bytemuck::cast_slice(&samples));
@@ -126,4 +135,18 @@ fn damage_gives_an_error_or_the_right_samples() {
             assert!(decoder.decode(&cell[..bit / 8], &mut decoded).is_err());
         }
     }
+}
+
+#[test]
+fn checking_refuses_exactly_what_decoding_refuses() {
+    let (mut rng, mut decoder, mut sound) = (fastrand::Rng::with_seed(4), Decoder::default(), 0);
+    for _ in 0..3000 {
+        let count = rng.usize(1..140);
+        let packed = Vec::from_iter((0..count * 13 / 8 + rng.usize(..3)).map(|_| rng.u8(..)));
+        let cell = zstd::bulk::compress(&packed, 1).unwrap();
+        let decodes = decoder.decode(&cell, &mut vec![0; count]).is_ok();
+        assert_eq!(decoder.check(&cell, count).is_ok(), decodes);
+        sound += usize::from(decodes);
+    }
+    assert!((100..2900).contains(&sound), "{sound} cells were sound");
 }
