@@ -188,10 +188,10 @@ impl SignalFile for Reader {
         start..self.read_count().min(start + PAGE_READS)
     }
 
-    fn ids(&self, page: Range<u64>) -> Result<Vec<ReadId>> {
-        let reads = self.0.reads.get(page.start as usize..page.end as usize);
+    fn ids(&self, reads: Range<u64>) -> Result<Vec<ReadId>> {
+        let reads = self.0.reads.get(reads.start as usize..reads.end as usize);
         Ok(reads
-            .ok_or_else(|| Error::invalid("there is no such page"))?
+            .ok_or_else(|| Error::invalid("there are no such reads"))?
             .iter()
             .map(|(id, _)| id.clone())
             .collect())

@@ -1,100 +1,13 @@
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use file_id::{FileId, get_file_id};
 use tempfile::TempPath;
 
-use crate::{Context, Error, ErrorKind, Result};
-
-/// The rules for a job's outputs: whether they may replace files, and which files they must never replace.
-///
-/// ```
-/// use std::io::Write;
-///
-/// let folder = tempfile::tempdir()?;
-/// let path = folder.path().join("out.txt");
-/// let mut file = seqcask_io::Destination::new(false).create(&path)?;
-/// file.write_all(b"whole")?;
-/// assert!(!path.exists());
-/// file.commit()?;
-/// assert_eq!(std::fs::read(&path)?, b"whole");
-/// # Ok::<(), seqcask_io::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct Destination {
-    overwrite: bool,
-    inputs: HashSet<FileId>,
-}
-
-impl Destination {
-    /// Rules under which existing files are replaced only if `overwrite` is set.
-    pub fn new(overwrite: bool) -> Self {
-        Self { overwrite, inputs: HashSet::new() }
-    }
-
-    /// Forbids replacing these files under any name, hard and symbolic links included.
-    #[must_use]
-    pub fn protect<P: AsRef<Path>>(mut self, inputs: impl IntoIterator<Item = P>) -> Self {
-        self.inputs.extend(inputs.into_iter().filter_map(|path| get_file_id(path).ok()));
-        self
-    }
-
-    /// Fails if [`Destination::create`] would refuse this path.
-    pub fn check(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let Ok(metadata) = path.metadata() else { return Ok(()) };
-        let refusal = if metadata.is_dir() {
-            Error::invalid("the output is a folder, and a file name is needed")
-        } else if !metadata.is_file() {
-            return Ok(());
-        } else if get_file_id(path).is_ok_and(|id| self.inputs.contains(&id)) {
-            Error::invalid("the output is one of the inputs")
-        } else if !self.overwrite {
-            Error::new(ErrorKind::Io(io::ErrorKind::AlreadyExists), "the output exists; -f replaces it")
-        } else {
-            return Ok(());
-        };
-        Err(refusal.in_file(path.display()))
-    }
-
-    /// Starts an output under a hidden name beside `path`. A device or named pipe is written directly.
-    pub fn create(&self, path: impl AsRef<Path>) -> Result<StagedFile> {
-        let path = path.as_ref();
-        self.check(path)?;
-        self.stage(path).in_file(path.display())
-    }
-
-    fn stage(&self, path: &Path) -> io::Result<StagedFile> {
-        let existing = path.metadata().ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            let file = OpenOptions::new().write(true).open(path)?;
-            return Ok(StagedFile {
-                path: path.into(),
-                file: Some(file),
-                stage: None,
-                written: 0,
-                is_bulk: false,
-            });
-        }
-        // A link stays a link: what it points at is replaced.
-        let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-        let folder = target.parent().unwrap_or(&target).to_owned();
-        // A replaced file that was private stays private.
-        let mode = existing.map_or(0o666, |metadata| metadata.permissions().mode() & 0o777 | 0o600);
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".seqcask-").suffix(".partial");
-        let mut unfinished = unfinished();
-        let (file, hidden) = builder.make_in(&folder, |hidden| create_new(hidden, mode))?.into_parts();
-        unfinished.insert(hidden.to_path_buf());
-        let listing = Listing(hidden.to_path_buf());
-        let stage = Stage { hidden, target, folder, overwrite: self.overwrite, _listing: listing };
-        Ok(StagedFile { path: path.into(), file: Some(file), stage: Some(stage), written: 0, is_bulk: false })
-    }
-}
+use crate::{Context, Result};
 
 fn create_new(path: &Path, mode: u32) -> io::Result<File> {
     OpenOptions::new().write(true).create_new(true).mode(mode).open(path)
@@ -107,7 +20,6 @@ pub struct StagedFile {
     file: Option<File>,
     stage: Option<Stage>,
     written: u64,
-    is_bulk: bool,
 }
 
 #[derive(Debug)]
@@ -120,6 +32,27 @@ struct Stage {
 }
 
 impl StagedFile {
+    pub(crate) fn create(path: &Path, overwrite: bool) -> io::Result<Self> {
+        let existing = path.metadata().ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            let file = OpenOptions::new().write(true).open(path)?;
+            return Ok(Self { path: path.into(), file: Some(file), stage: None, written: 0 });
+        }
+        // A link stays a link: what it points at is replaced.
+        let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+        let folder = target.parent().unwrap_or(&target).to_owned();
+        // A replaced file that was private stays private.
+        let mode = existing.map_or(0o666, |metadata| metadata.permissions().mode() & 0o777 | 0o600);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".seqcask-").suffix(".partial");
+        let mut unfinished = unfinished();
+        let (file, hidden) = builder.make_in(&folder, |hidden| create_new(hidden, mode))?.into_parts();
+        unfinished.insert(hidden.to_path_buf());
+        let listing = Listing(hidden.to_path_buf());
+        let stage = Stage { hidden, target, folder, overwrite, _listing: listing };
+        Ok(Self { path: path.into(), file: Some(file), stage: Some(stage), written: 0 })
+    }
+
     /// Where the file will appear.
     pub fn path(&self) -> &Path {
         &self.path
@@ -131,25 +64,19 @@ impl StagedFile {
     }
 
     /// Gives up the file descriptor until the next write, so that thousands of outputs can be under way.
-    pub fn park(&mut self) {
+    pub(crate) fn park(&mut self) {
         if self.stage.is_some() {
             self.file = None;
         }
-    }
-
-    /// Lets the kernel reuse the file's pages once they are on the disk. Fresh pages cost more than the copy into
-    /// them, and a huge output would only push everything else out of the cache.
-    pub fn spare_page_cache(&mut self) {
-        self.is_bulk = true;
     }
 
     /// Writes straight to the disk and waits for it, which takes a third of the CPU time of the page cache.
     ///
     /// That needs Linux, a willing file system, and an address, length and file position that are multiples of
     /// 4,096. Otherwise it is an ordinary write.
-    pub fn write_direct(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+    pub(crate) fn write_direct(&mut self, mut bytes: &[u8]) -> io::Result<()> {
         #[cfg(target_os = "linux")]
-        if self.stage.is_some() {
+        if self.stage.is_some() && !bytes.is_empty() {
             use rustix::fs::{OFlags, fcntl_setfl};
             let count = self.with_file(|file| {
                 let written = fcntl_setfl(&*file, OFlags::DIRECT).ok().and_then(|()| file.write(bytes).ok());
@@ -164,7 +91,7 @@ impl StagedFile {
     }
 
     /// Overwrites bytes that have been written. A pipe cannot do that.
-    pub fn write_at(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn write_at(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         Ok(self.with_file(|file| file.write_all_at(bytes, offset))?)
     }
 
@@ -183,6 +110,15 @@ impl StagedFile {
 
     /// Syncs all the files before it moves any, so that a full disk leaves none of them.
     pub fn commit_all(mut files: Vec<Self>) -> Result<()> {
+        // The disk gets all the work at once, so that each wait is short.
+        for file in files.iter_mut().skip(1).filter(|file| file.stage.is_some()) {
+            let (written, is_parked) = (file.written, file.file.is_none());
+            file.with_file(|file| {
+                start_writeback(file, 0..written);
+                Ok(())
+            })?;
+            file.file.take_if(|_| is_parked);
+        }
         for file in &mut files {
             file.sync()?;
             file.park();
@@ -218,17 +154,11 @@ impl StagedFile {
 impl Write for StagedFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         const STRETCH: u64 = 4 << 20;
-        const MOST_UNSYNCED: u64 = 64 << 20;
         let count = self.with_file(|file| file.write(bytes))?;
         let (before, after) = (self.written, self.written + count as u64);
         self.written = after;
-        let reaches = |step: u64| before / step < after / step;
-        if self.is_bulk && self.stage.is_some() && reaches(MOST_UNSYNCED) {
-            self.with_file(|file| file.sync_data())?;
-        }
-        if let Some(file) = self.file.as_ref().filter(|_| reaches(STRETCH)) {
-            let start = if self.is_bulk { 0 } else { before - before % STRETCH };
-            start_writeback(file, start..after - after % STRETCH);
+        if let Some(file) = self.file.as_ref().filter(|_| before / STRETCH < after / STRETCH) {
+            start_writeback(file, before - before % STRETCH..after - after % STRETCH);
         }
         Ok(count)
     }
@@ -272,54 +202,4 @@ pub fn discard_staged_files() {
         let _ = fs::remove_file(path);
     }
     std::mem::forget(unfinished);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn write(destination: &Destination, path: &Path, text: &str) -> Result<()> {
-        let mut file = destination.create(path)?;
-        for byte in text.bytes() {
-            file.write_all(&[byte])?;
-            file.park();
-        }
-        file.commit()
-    }
-
-    #[test]
-    fn an_abandoned_output_leaves_the_older_file_alone() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("out");
-        write(&Destination::new(false), &path, "old").unwrap();
-        assert!(write(&Destination::new(false), &path, "new").unwrap_err().to_string().contains("exists"));
-        Destination::new(true).create(&path).unwrap().write_all(b"half").unwrap();
-        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
-        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-        write(&Destination::new(true), &path, "new").unwrap();
-        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
-    }
-
-    #[test]
-    fn an_input_is_refused_through_links() {
-        let folder = tempfile::tempdir().unwrap();
-        let [input, hard, soft] = ["input", "hard", "soft"].map(|name| folder.path().join(name));
-        fs::write(&input, "precious").unwrap();
-        fs::hard_link(&input, &hard).unwrap();
-        std::os::unix::fs::symlink(&input, &soft).unwrap();
-        for path in [&input, &hard, &soft] {
-            let error = Destination::new(true).protect([&input]).create(path).unwrap_err();
-            assert!(error.to_string().contains("one of the inputs"));
-        }
-    }
-
-    #[test]
-    fn a_file_that_appears_meanwhile_is_not_replaced() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("out");
-        let file = Destination::new(false).create(&path).unwrap();
-        fs::write(&path, "other").unwrap();
-        assert!(file.commit().is_err());
-        assert_eq!(fs::read_to_string(&path).unwrap(), "other");
-    }
 }

@@ -93,3 +93,24 @@ impl Walk<'_> {
 fn misfit() -> Error {
     Error::corrupt("the batch's buffers do not fit its columns and rows")
 }
+
+#[cfg(test)]
+mod tests {
+    use seqcask_io::ErrorKind;
+
+    use super::*;
+
+    #[test]
+    fn a_compressed_body_is_refused_by_name() {
+        for (codec, name) in [(0, "LZ4"), (1, "zstd")] {
+            let mut builder = flatbuffers::FlatBufferBuilder::new();
+            let compression = Some(fb::Compression::create(&mut builder, &fb::CompressionArgs { codec }));
+            let batch = fb::Batch::create(&mut builder, &fb::BatchArgs { compression, ..Default::default() });
+            builder.finish_minimal(batch);
+            let batch = crate::message::verified::<fb::Batch>(builder.finished_data()).unwrap();
+            let error = Layout::of_batch(batch, std::iter::empty(), 0).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Unsupported);
+            assert_eq!(error.to_string(), format!("Arrow bodies compressed with {name} are not supported"));
+        }
+    }
+}

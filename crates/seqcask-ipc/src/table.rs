@@ -103,13 +103,27 @@ impl Table {
         source: &dyn Source,
         mut visit: impl FnMut(&Block, Result<Layout>) -> Result<()>,
     ) -> Result<()> {
+        let all = Vec::from_iter(0..self.batches.len());
+        self.for_each_layout_of(source, &all, |index, layout| visit(&self.batches[index], layout))
+    }
+
+    /// Reads only the headers of these record batches, and gives `visit` the index and the layout of each.
+    ///
+    /// # Panics
+    /// If there is no such batch.
+    pub fn for_each_layout_of(
+        &self,
+        source: &dyn Source,
+        indices: &[usize],
+        mut visit: impl FnMut(usize, Result<Layout>) -> Result<()>,
+    ) -> Result<()> {
         const HEADERS_AT_ONCE: usize = 512;
         let mut gather = Gather::default();
-        let mut numbered = self.batches.iter().enumerate();
-        for blocks in self.batches.chunks(HEADERS_AT_ONCE) {
-            let headers = gather.fetch(source, blocks.iter().map(|block| block.start..block.body.start))?;
-            for (header, (index, block)) in headers.zip(&mut numbered) {
-                visit(block, self.layout(header, block)).at(format_args!("batch {index}"))?;
+        for indices in indices.chunks(HEADERS_AT_ONCE) {
+            let blocks = indices.iter().map(|&index| &self.batches[index]);
+            let headers = gather.fetch(source, blocks.map(|block| block.start..block.body.start))?;
+            for (header, &index) in headers.zip(indices) {
+                visit(index, self.layout(header, &self.batches[index]).at(format_args!("batch {index}")))?;
             }
         }
         Ok(())

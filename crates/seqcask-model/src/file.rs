@@ -70,8 +70,8 @@ pub trait SignalFile: Clone + Send + Sync {
     /// The positions that are best read together with `position`, which is below the read count.
     fn page(&self, position: u64) -> Range<u64>;
 
-    /// The ids of the reads of a page.
-    fn ids(&self, page: Range<u64>) -> Result<Vec<ReadId>>;
+    /// The ids of some neighbouring reads.
+    fn ids(&self, reads: Range<u64>) -> Result<Vec<ReadId>>;
 
     /// The reads at some positions of one page. None has more than [`MAX_READ_SAMPLES`] samples.
     fn entries(&self, positions: &[u64]) -> Result<Vec<Result<Entry>>>;
@@ -91,9 +91,9 @@ pub trait SignalFile: Clone + Send + Sync {
 
     /// The first read with this id. For many ids, [`Scan::locate`](crate::Scan::locate) is quicker.
     fn find(&self, id: &ReadId) -> Result<Option<Entry>> {
-        for page in pages(self) {
-            if let Some(index) = self.ids(page.clone())?.iter().position(|other| other == id) {
-                return self.read(page.start + index as u64).map(Some);
+        for span in id_spans(self) {
+            if let Some(index) = self.ids(span.clone())?.iter().position(|other| other == id) {
+                return self.read(span.start + index as u64).map(Some);
             }
         }
         Ok(None)
@@ -110,8 +110,8 @@ pub trait SignalFile: Clone + Send + Sync {
     }
 }
 
-/// All pages of a file.
-pub(crate) fn pages(file: &impl SignalFile) -> impl Iterator<Item = Range<u64>> {
-    let page_at = |position| (position < file.read_count()).then(|| file.page(position));
-    std::iter::successors(page_at(0), move |page| page_at(page.end))
+/// All reads of a file, in the spans whose ids are fetched together. A slow source then makes its requests at once.
+pub(crate) fn id_spans(file: &impl SignalFile) -> impl Iterator<Item = Range<u64>> {
+    const READS: u64 = 8000;
+    (0..file.read_count()).step_by(READS as usize).map(|start| start..file.read_count().min(start + READS))
 }

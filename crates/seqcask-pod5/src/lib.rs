@@ -21,4 +21,4 @@ pub use seqcask_model::{
     Batch, Calibration, EndReason, Entry, Read, ReadId, Record, RunInfo, Scan, Selection, SignalFile, Unit,
 };
 pub use stored::{Compression, StoredRow, StoredSignal};
-pub use writer::{Spool, Writer, WriterOptions};
+pub use writer::{Writer, WriterGroup, WriterOptions};

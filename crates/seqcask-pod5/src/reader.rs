@@ -1,9 +1,9 @@
 use std::cell::Cell;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use seqcask_io::{Context, Error, FileSource, Format, Gather, Result, Source};
+use seqcask_io::{Context, Error, FileSource, Format, Gather, Result, Source, grow_zeroed};
 use seqcask_ipc::Table;
 use seqcask_model::{Entry, Loss, ReadId, RunInfo, Scan, SignalFile, check_read_length};
 
@@ -12,7 +12,7 @@ use crate::stored::decode_rows;
 use crate::tables::dictionaries::Dictionaries;
 use crate::tables::reads::ReadsTable;
 use crate::tables::runs;
-use crate::tables::signal::{RowLocation, SignalColumns, SignalIndex};
+use crate::tables::signal_index::{Located, SignalIndex, samples_in};
 use crate::{Compression, FileInfo, StoredSignal};
 
 /// An open POD5 file. Clones share it, and any thread may read. [`SignalFile`] has the methods for single reads.
@@ -25,10 +25,7 @@ pub(crate) struct Contents {
     pub(crate) runs_table: Option<Table>,
     runs: Vec<Arc<RunInfo>>,
     pub(crate) reads: ReadsTable,
-    pub(crate) signal_table: Table,
-    signal_columns: SignalColumns,
-    /// Built from the batch headers when signal is first wanted.
-    signal_index: OnceLock<SignalIndex>,
+    pub(crate) signal: SignalIndex,
 }
 
 impl Reader {
@@ -54,7 +51,7 @@ impl Reader {
 
     /// How the samples are stored.
     pub fn compression(&self) -> Compression {
-        self.0.signal_columns.compression
+        self.0.signal.columns.compression
     }
 
     /// The size of the file in bytes.
@@ -74,7 +71,7 @@ impl Reader {
 
     /// The number of rows in each batch of the signal table.
     pub fn signal_batch_sizes(&self) -> Result<impl ExactSizeIterator<Item = u64>> {
-        Ok(self.signal_index()?.batch_rows.sizes())
+        Ok(self.0.signal.batch_rows(&*self.0.source)?.sizes())
     }
 
     /// A parallel pass over the reads.
@@ -97,9 +94,10 @@ impl Reader {
                 skipped = if end <= range.start { end } else { skipped };
                 start < range.end && range.start < end
             });
-            let mut samples = vec![0; rows.iter().map(|row| row.samples as usize).sum()];
+            let mut samples = Vec::new();
+            let room = grow_zeroed(&mut samples, samples_in(&rows) as usize)?;
             stored.load(&self.0.source, self.compression(), vec![Ok(rows)])?;
-            decode_rows(stored.rows(0)?, &mut samples)?;
+            decode_rows(stored.rows(0)?, room)?;
             samples.truncate((range.end - skipped) as usize);
             samples.drain(..(range.start - skipped) as usize);
             Ok(samples)
@@ -115,7 +113,7 @@ impl Reader {
 
     /// The bytes that each read's signal takes in the file, found without fetching it.
     pub fn stored_sizes(&self, entries: &[Entry]) -> Result<Vec<Result<u64>>> {
-        let size = |(entry, rows): (&Entry, Result<Vec<RowLocation>>)| match rows {
+        let size = |(entry, rows): (&Entry, Located)| match rows {
             Ok(rows) => Ok(rows.iter().map(|row| row.cell.end - row.cell.start).sum()),
             Err(error) => Err(Loss::of_read(self.name(), &entry.id, error).into()),
         };
@@ -126,59 +124,25 @@ impl Reader {
             .collect())
     }
 
-    pub(crate) fn signal_index(&self) -> Result<&SignalIndex> {
-        if let Some(index) = self.0.signal_index.get() {
-            return Ok(index);
-        }
-        let mut index = SignalIndex::new(self.0.signal_columns);
-        let visited = self.0.signal_table.for_each_layout(&*self.0.source, |block, layout| {
-            layout.map(|layout| index.push(block, &layout))
-        });
-        visited.at(TableKind::Signal).in_file(self.name())?;
-        Ok(self.0.signal_index.get_or_init(|| index))
-    }
-
     /// The rows of each read, checked to be its own and to add up to its length.
-    fn locate(&self, entries: &[Entry], gather: &mut Gather) -> Result<Vec<Result<Vec<RowLocation>>>> {
-        let numbers = Vec::from_iter(entries.iter().flat_map(|entry| entry.signal_rows.iter().copied()));
-        let located = self.signal_index()?.locate(&*self.0.source, &numbers, gather)?;
-        let mut rest = &located[..];
-        let rows_of = |entry: &Entry| {
-            let rows = rest.split_off(..entry.signal_rows.len()).unwrap_or_default();
-            let rows = rows.iter().cloned().collect::<Result<Vec<_>>>()?;
-            check_rows(entry, &rows).map(|()| rows)
-        };
-        Ok(entries.iter().map(rows_of).collect())
+    fn locate(&self, entries: &[Entry], gather: &mut Gather) -> Result<Vec<Located>> {
+        self.0.signal.rows_of(&*self.0.source, entries.iter(), true, gather)
     }
 
+    /// Takes the reads' lengths from their rows.
     fn count_samples(&self, entries: &mut [Result<Entry>], gather: &mut Gather) -> Result<()> {
-        let numbers =
-            Vec::from_iter(entries.iter().flatten().flat_map(|entry| entry.signal_rows.iter().copied()));
-        let located = self.signal_index()?.locate(&*self.0.source, &numbers, gather)?;
-        let mut rest = &located[..];
-        for slot in entries {
+        let located = self.0.signal.rows_of(&*self.0.source, entries.iter().flatten(), false, gather)?;
+        for (slot, rows) in entries.iter_mut().filter(|slot| slot.is_ok()).zip(located) {
             let Ok(entry) = slot else { continue };
-            let rows = rest.split_off(..entry.signal_rows.len()).unwrap_or_default();
-            let total = rows.iter().map(|row| Ok(u64::from(row.clone()?.samples))).sum::<Result<u64>>();
-            match total.and_then(|total| check_read_length(total).map(|()| total)) {
+            match rows
+                .map(|rows| samples_in(&rows))
+                .and_then(|total| check_read_length(total).map(|()| total))
+            {
                 Ok(total) => entry.read.num_samples = total,
                 Err(error) => *slot = Err(Loss::of_read(self.name(), &entry.id, error).into()),
             }
         }
         Ok(())
-    }
-}
-
-pub(crate) fn check_rows(entry: &Entry, rows: &[RowLocation]) -> Result<()> {
-    if let Some(index) = rows.iter().position(|row| Some(row.id) != entry.id.uuid()) {
-        let (number, owner) = (entry.signal_rows[index], ReadId::Uuid(rows[index].id));
-        return Err(Error::corrupt(format_args!("its signal row {number} belongs to read {owner}")));
-    }
-    match (entry.num_samples, rows.iter().map(|row| u64::from(row.samples)).sum()) {
-        (listed, held) if listed == held => Ok(()),
-        (listed, held) => {
-            Err(Error::corrupt(format_args!("num_samples is {listed}, but its rows hold {held}")))
-        }
     }
 }
 
@@ -205,8 +169,8 @@ impl SignalFile for Reader {
         self.0.reads.batch_rows.find(position).map_or(position..position, |(_, rows)| rows)
     }
 
-    fn ids(&self, page: Range<u64>) -> Result<Vec<ReadId>> {
-        self.0.reads.ids(&*self.0.source, page).in_file(self.name())
+    fn ids(&self, reads: Range<u64>) -> Result<Vec<ReadId>> {
+        self.0.reads.ids(&*self.0.source, reads).in_file(self.name())
     }
 
     fn entries(&self, positions: &[u64]) -> Result<Vec<Result<Entry>>> {
@@ -254,18 +218,7 @@ impl Contents {
         let mut dictionaries = Dictionaries::default();
         dictionaries.read(source, &table, &mut runs).at(TableKind::Reads)?;
         let reads = ReadsTable::open(source, table, dictionaries).at(TableKind::Reads)?;
-        let signal_table = required(TableKind::Signal)?;
-        let signal_columns = SignalColumns::of(&signal_table).at(TableKind::Signal)?;
-        let signal_index = OnceLock::new();
-        Ok(Self {
-            source: shared,
-            footer,
-            runs_table,
-            runs,
-            reads,
-            signal_table,
-            signal_columns,
-            signal_index,
-        })
+        let signal = SignalIndex::new(required(TableKind::Signal)?).at(TableKind::Signal)?;
+        Ok(Self { source: shared, footer, runs_table, runs, reads, signal })
     }
 }

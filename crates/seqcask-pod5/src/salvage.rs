@@ -11,10 +11,10 @@ use seqcask_model::{Entry, Loss, ReadId, RunInfo};
 
 use self::signal::FoundSignal;
 use self::tables::{FoundReads, Remains};
-use crate::reader::check_rows;
 use crate::stored::{check_cells, decode_rows};
 use crate::tables::columns::Columns;
 use crate::tables::signal::RowLocation;
+use crate::tables::signal_index::{check_rows, samples_in};
 use crate::{Compression, StoredSignal, Writer};
 
 /// What is left of a POD5 file.
@@ -145,9 +145,9 @@ impl Salvage {
             let rows = self.signal.rows_of(&entry).and_then(|rows| {
                 let locations = self.locations(&rows);
                 if !has_sample_counts {
-                    entry.read.num_samples = locations.iter().map(|row| u64::from(row.samples)).sum();
+                    entry.read.num_samples = samples_in(&locations);
                 }
-                check_rows(&entry, &locations).map(|()| rows)
+                check_rows(&entry, &locations, true).map(|()| rows)
             });
             (entry, rows)
         });
@@ -198,7 +198,7 @@ impl Salvage {
         let (mut stored, mut buffer) = (StoredSignal::default(), Vec::new());
         for (id, rows) in self.unwritten() {
             let rows = self.locations(&rows);
-            let len = rows.iter().map(|row| u64::from(row.samples)).sum();
+            let len = samples_in(&rows);
             if seqcask_model::check_read_length(len).is_ok() {
                 let samples = seqcask_io::grow_zeroed(&mut buffer, len as usize)?;
                 stored.load(&self.source, self.compression(), vec![Ok(rows)])?;

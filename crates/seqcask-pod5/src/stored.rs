@@ -66,6 +66,26 @@ impl StoredRow<'_> {
         }
     }
 
+    /// Fails exactly when [`StoredRow::decode`] would, without the work of making the samples.
+    pub fn check(&self) -> Result<()> {
+        check_read_length(self.samples.into())?;
+        match self.compression {
+            Compression::Vbz => {
+                DECODER.with_borrow_mut(|decoder| decoder.check(self.bytes, self.samples as usize))
+            }
+            Compression::None if self.bytes.len() as u64 == 2 * u64::from(self.samples) => Ok(()),
+            Compression::None => Err(Error::invalid("the cell is not of the row's length")),
+        }
+    }
+
+    /// Whether this row holds all the bytes of `original`, perhaps with a checksum added.
+    pub fn is_copy_of(&self, original: &StoredRow) -> bool {
+        (self.samples, self.compression) == (original.samples, original.compression)
+            && (self.bytes == original.bytes
+                || self.compression == Compression::Vbz
+                    && seqcask_vbz::is_protected_copy(self.bytes, original.bytes))
+    }
+
     /// Whether damage to the row would be noticed for certain.
     pub fn has_checksum(&self) -> bool {
         self.compression == Compression::Vbz && seqcask_vbz::has_checksum(self.bytes)
@@ -74,14 +94,7 @@ impl StoredRow<'_> {
 
 /// Checks that the rows decode, and counts the samples that are under a checksum.
 pub(crate) fn check_cells<'a>(rows: impl Iterator<Item = StoredRow<'a>>) -> Result<u64> {
-    let protected = |row: StoredRow| {
-        check_read_length(row.samples.into())?;
-        if row.compression == Compression::Vbz {
-            DECODER.with_borrow_mut(|decoder| decoder.check(row.bytes, row.samples as usize))?;
-        }
-        Ok(if row.has_checksum() { row.samples.into() } else { 0 })
-    };
-    rows.map(protected).sum()
+    rows.map(|row| row.check().map(|()| if row.has_checksum() { row.samples.into() } else { 0 })).sum()
 }
 
 /// Decodes rows end to end into `samples`, which must hold exactly all of them.

@@ -5,6 +5,7 @@ pub(crate) mod dictionaries;
 pub(crate) mod reads;
 pub(crate) mod runs;
 pub(crate) mod signal;
+pub(crate) mod signal_index;
 
 use std::ops::Range;
 

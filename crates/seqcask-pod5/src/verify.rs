@@ -14,18 +14,26 @@ use crate::{Reader, StoredSignal};
 #[derive(Default)]
 struct Checked {
     stored: StoredSignal,
-    /// For each read of the page, its samples under a checksum.
+    /// For each read of the page that is decoded here, its samples under a checksum.
     outcomes: Vec<Result<u64>>,
 }
 
 impl Reader {
     /// Checks the markers, the tables' agreement and shapes, and every reference, and decodes every signal row.
     pub fn verify(&self) -> Verdict {
+        self.verify_except(|_| false)
+    }
+
+    /// As [`Reader::verify`], for a caller that has itself decoded the reads at the positions that pass `is_decoded`.
+    /// Their signal is not fetched again, and they are not counted.
+    pub fn verify_except(&self, is_decoded: impl Fn(u64) -> bool + Sync) -> Verdict {
         let mut verdict = Verdict::default();
-        for check in [Self::check_markers, Self::check_tables, Self::check_signal] {
-            let outcome = check(self, &mut verdict);
-            verdict.faults.extend(outcome.err());
-        }
+        let outcomes = [
+            self.check_markers(&mut verdict),
+            self.check_tables(&mut verdict),
+            self.check_signal(&mut verdict, &is_decoded),
+        ];
+        verdict.faults.extend(outcomes.into_iter().filter_map(Result::err));
         verdict.faults = verdict.faults.into_iter().map(|fault| fault.in_file(self.name())).collect();
         verdict
     }
@@ -60,7 +68,7 @@ impl Reader {
     fn check_tables(&self, verdict: &mut Verdict) -> Result<()> {
         let contents = &*self.0;
         let identifier = contents.reads.table.metadata(IDENTIFIER_KEY);
-        if contents.signal_table.metadata(IDENTIFIER_KEY) != identifier {
+        if contents.signal.table.metadata(IDENTIFIER_KEY) != identifier {
             verdict.faults.push(Error::corrupt("the reads and signal tables name different files"));
         }
         let of_runs = contents.runs_table.as_ref().map_or(identifier, |table| table.metadata(IDENTIFIER_KEY));
@@ -80,7 +88,7 @@ impl Reader {
         }
         let tables = [
             (TableKind::Reads, Some(&contents.reads.batch_rows)),
-            (TableKind::Signal, self.signal_index().ok().map(|index| &index.batch_rows)),
+            (TableKind::Signal, contents.signal.batch_rows(&*contents.source).ok()),
         ];
         for (kind, rows) in tables {
             if let Some(batch) = rows.and_then(|rows| rows.first_uneven()) {
@@ -93,18 +101,22 @@ impl Reader {
         Ok(())
     }
 
-    fn check_signal(&self, verdict: &mut Verdict) -> Result<()> {
-        let mut used = vec![false; self.signal_index()?.batch_rows.total() as usize];
+    fn check_signal(&self, verdict: &mut Verdict, is_decoded: &(dyn Fn(u64) -> bool + Sync)) -> Result<()> {
+        let mut used = vec![false; self.0.signal.batch_rows(&*self.0.source)?.total() as usize];
         let (faults, mut repeats) = (RefCell::new(&mut verdict.faults), RepeatFinder::default());
         self.scan().process(
             |page: &mut Page<Self>, Checked { stored, outcomes }: &mut Checked| {
-                self.load_stored(&page.entries, stored)?;
-                *outcomes =
-                    Vec::from_iter((0..page.entries.len()).map(|index| check_cells(stored.rows(index)?)));
+                // The sort is stable, and puts the reads that are decoded here first.
+                page.entries.sort_by_key(|entry| is_decoded(entry.position));
+                let count = page.entries.partition_point(|entry| !is_decoded(entry.position));
+                self.load_stored(&page.entries[..count], stored)?;
+                *outcomes = Vec::from_iter((0..count).map(|index| check_cells(stored.rows(index)?)));
                 Ok(())
             },
             |page, checked| {
-                for (entry, mut outcome) in page.entries.iter().zip(checked.outcomes.drain(..)) {
+                let mut outcomes = checked.outcomes.drain(..);
+                for entry in &page.entries {
+                    let mut outcome = outcomes.next().transpose();
                     repeats.add(&entry.id);
                     for &row in &entry.signal_rows {
                         if used.get_mut(row as usize).is_some_and(|used| std::mem::replace(used, true)) {
@@ -113,7 +125,8 @@ impl Reader {
                         }
                     }
                     match outcome {
-                        Ok(protected) => {
+                        Ok(None) => {}
+                        Ok(Some(protected)) => {
                             verdict.reads += 1;
                             verdict.samples += entry.num_samples;
                             verdict.protected_samples += protected;
@@ -141,7 +154,7 @@ impl Reader {
         }
         let (source, mut gather, mut checked) = (&self.0.source, Gather::default(), Checked::default());
         for numbers in rows.chunks(64) {
-            let rows = self.signal_index()?.locate(&**source, numbers, &mut gather)?;
+            let rows = self.0.signal.locate(&**source, numbers, &mut gather)?;
             let owners = Vec::from_iter(rows.iter().map(|row| row.as_ref().map_or([0; 16], |row| row.id)));
             checked.stored.load(
                 source,

@@ -1,22 +1,20 @@
-mod output;
+mod group;
 mod reads;
 mod runs;
 mod schema;
 mod signal;
-mod spool;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use seqcask_io::{Context, Error, Result, StagedFile};
+use seqcask_io::{BulkFile, Context, Error, Result, StagedFile};
 use seqcask_model::{Read, RunInfo, check_read_length};
 use uuid::Uuid;
 
-use self::output::Output;
+pub use self::group::WriterGroup;
 use self::reads::{Keys, ReadsWriter};
 use self::signal::SignalWriter;
-pub use self::spool::Spool;
 use crate::container::{Footer, SIGNATURE, TableKind};
 use crate::{Compression, EncodedSignal, FileInfo, StoredRow};
 
@@ -32,12 +30,8 @@ pub struct WriterOptions {
     pub software: String,
     /// The most samples in a row that the writer makes.
     pub row_samples: NonZeroU32,
-    /// How many writers are at work together. They share a budget of memory and file descriptors.
-    pub outputs: usize,
-    /// Whether to write past the page cache. That suits plain copying; compressing would stall while it waits.
-    pub direct: bool,
-    /// Where the reads table waits until the end. Clones of the options share it.
-    pub spool: Spool,
+    /// The writers that this one works beside.
+    pub group: WriterGroup,
 }
 
 impl Default for WriterOptions {
@@ -46,9 +40,7 @@ impl Default for WriterOptions {
             compression: Compression::Vbz,
             software: concat!("seqcask ", env!("CARGO_PKG_VERSION")).into(),
             row_samples: const { NonZeroU32::new(102_400).unwrap() },
-            outputs: 1,
-            direct: false,
-            spool: Spool::default(),
+            group: WriterGroup::default(),
         }
     }
 }
@@ -77,9 +69,7 @@ pub struct Writer {
     options: WriterOptions,
     info: FileInfo,
     marker: [u8; 16],
-    out: Output,
-    signal: SignalWriter,
-    reads: ReadsWriter,
+    tables: Tables,
     /// Reads that wait to be compressed together, and their samples end to end.
     waiting: Vec<(Read, Keys)>,
     waiting_samples: Vec<i16>,
@@ -95,17 +85,18 @@ impl Writer {
             version: VERSION.into(),
         };
         let marker = Uuid::new_v4().into_bytes();
-        let reads = ReadsWriter::new(&options, &file);
-        let mut out = Output::new(file, &options);
+        let reads = ReadsWriter::new(&options.group, &file);
+        let mut out = options.group.files.add(file);
         out.append(&[SIGNATURE, &marker].concat())?;
         let signal = SignalWriter::begin(&info, options.compression, &mut out)?;
         let (waiting, waiting_samples, encoded) = Default::default();
-        Ok(Self { options, info, marker, out, signal, reads, waiting, waiting_samples, encoded })
+        let tables = Tables { out, signal, reads, failure: None };
+        Ok(Self { options, info, marker, tables, waiting, waiting_samples, encoded })
     }
 
     /// Lists a run even if no read refers to it.
     pub fn add_run(&mut self, run: &Arc<RunInfo>) -> Result<()> {
-        self.reads.run_key(run).map(drop)
+        self.tables.reads.run_key(run).map(drop)
     }
 
     /// Adds a read, whatever its `num_samples`. Reads are compressed in groups, on the current rayon pool.
@@ -121,25 +112,18 @@ impl Writer {
                 compression: Compression::None,
                 bytes: bytemuck::cast_slice(row),
             });
-            return write(&mut self.signal, &mut self.reads, &mut self.out, read, keys, rows);
+            return self.tables.write(read, keys, rows);
         }
         if threads == 1 && self.waiting.is_empty() {
             self.encoded.resize_with(1, EncodedSignal::default);
             self.encoded[0].clear();
             let rows = self.encoded[0].push(samples, row_samples)?;
-            return write(
-                &mut self.signal,
-                &mut self.reads,
-                &mut self.out,
-                read,
-                keys,
-                self.encoded[0].rows(rows),
-            );
+            return self.tables.write(read, keys, self.encoded[0].rows(rows));
         }
         self.waiting.push((Read { num_samples: samples.len() as u64, ..read.clone() }, keys));
         self.waiting_samples.extend_from_slice(samples);
         if self.waiting_samples.len() + 1000 * self.waiting.len()
-            >= (threads << 20) / self.options.outputs.max(1)
+            >= (threads << 20) / self.options.group.writers
         {
             self.write_waiting()?;
         }
@@ -163,11 +147,13 @@ impl Writer {
         }
         let keys = self.admit(read, rows.clone().map(|row| u64::from(row.samples)).sum())?;
         self.write_waiting()?;
-        write(&mut self.signal, &mut self.reads, &mut self.out, read, keys, rows)
+        self.tables.write(read, keys, rows)
     }
 
     fn admit(&mut self, read: &Read, samples: u64) -> Result<Keys> {
-        check_read_length(samples).and_then(|()| self.reads.keys(read)).at(format_args!("read {}", read.id))
+        check_read_length(samples)
+            .and_then(|()| self.tables.reads.keys(read))
+            .at(format_args!("read {}", read.id))
     }
 
     fn write_waiting(&mut self) -> Result<()> {
@@ -195,7 +181,7 @@ impl Writer {
             let own = first..first + read.num_samples.div_ceil(row_samples.get().into()) as usize;
             first = own.end;
             let rows = own.flat_map(|row| self.encoded[row / share].rows(row % share..row % share + 1));
-            write(&mut self.signal, &mut self.reads, &mut self.out, &read, keys, rows)
+            self.tables.write(&read, keys, rows)
         })
     }
 
@@ -207,12 +193,13 @@ impl Writer {
     /// Completes the file, and leaves it to the caller to commit.
     pub fn into_staged(mut self) -> Result<StagedFile> {
         self.write_waiting()?;
-        let Self { info, marker, mut out, signal, reads, .. } = self;
+        let Self { info, marker, tables: Tables { mut out, signal, reads, failure }, .. } = self;
+        failure.map_or(Ok(()), Err)?;
         let mut tables = Vec::new();
         let mut start = (SIGNATURE.len() + marker.len()) as u64;
-        let mut end_table = |kind, out: &mut Output| {
+        let mut end_table = |kind, out: &mut BulkFile| {
             tables.push((kind, start..out.position()));
-            out.pad()?;
+            pad(out)?;
             out.append(&marker)?;
             start = out.position();
             Ok::<_, Error>(())
@@ -230,19 +217,32 @@ impl Writer {
     }
 }
 
-fn write<'a>(
-    signal: &mut SignalWriter,
-    reads: &mut ReadsWriter,
-    out: &mut Output,
-    read: &Read,
-    keys: Keys,
-    rows: impl Iterator<Item = StoredRow<'a>>,
-) -> Result<()> {
-    let (first, mut samples) = (signal.rows(), 0);
-    for row in rows {
-        signal.push(keys.id, row, out)?;
-        samples += u64::from(row.samples);
+/// The file, and the two tables that grow with each read.
+struct Tables {
+    out: BulkFile,
+    signal: SignalWriter,
+    reads: ReadsWriter,
+    /// A read that was written in part spoils the file.
+    failure: Option<Error>,
+}
+
+impl Tables {
+    fn write<'a>(
+        &mut self,
+        read: &Read,
+        keys: Keys,
+        rows: impl Iterator<Item = StoredRow<'a>>,
+    ) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let (first, mut samples) = (self.signal.rows(), 0);
+        rows.inspect(|row| samples += u64::from(row.samples))
+            .try_for_each(|row| self.signal.push(keys.id, row, &mut self.out))
+            .and_then(|()| self.reads.push(read, keys, samples, first..self.signal.rows()))
+            .inspect_err(|error| self.failure = Some(error.clone()))
     }
-    let pushed = reads.push(read, keys, samples, first..signal.rows());
-    out.unless_failed(pushed)
+}
+
+/// Appends zeros up to a multiple of 8.
+fn pad(out: &mut BulkFile) -> Result<()> {
+    out.append(&[0; 8][..out.position().wrapping_neg() as usize % 8])
 }

@@ -1,12 +1,15 @@
 //! The proof that some files hold all that their sources do.
 
+mod pair;
+
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use foldhash::HashMap;
-use seqcask_io::{Error, Result};
-use seqcask_model::{Batch, Loss, Page, Position, ReadId, Record, RunInfo, SignalFile, Time, Unit};
+use seqcask_io::{Error, Result, pipeline};
+use seqcask_model::{Loss, Page, Position, SignalFile, Verdict};
 
+use self::pair::{Copies, Pair};
 use crate::transfer::obstacle;
 use crate::{Dataset, File, Remarks};
 
@@ -21,46 +24,43 @@ pub struct Comparison {
     pub different: Vec<Error>,
     /// What the sources have that is unreadable, or that no copy could hold.
     pub beyond_reach: Vec<Loss>,
+    /// For each file of the copy, what [`File::verify`] finds besides. Its counts may leave out the reads that are equal.
+    pub verdicts: Vec<Verdict>,
     /// The reads of the copy that no source has.
     pub extra: u64,
     /// What deleting the sources would lose even so.
     pub notices: Vec<String>,
 }
 
-#[derive(Default)]
-struct Pair {
-    source: Batch,
-    copy: Batch,
-    /// For each read of `source`: where the copy has it, and what is wrong.
-    outcomes: Vec<(Option<Position>, Result<()>)>,
-}
-
 impl Comparison {
-    /// Decodes both sides in full, on the current rayon pool. It takes about 60 bytes of memory per read.
+    /// Compares every read and verifies the copy, on the current rayon pool. It takes about 80 bytes of memory per read.
     pub fn of(copy: &Dataset, sources: &Dataset) -> Result<Self> {
         if let Some(shared) = seqcask_io::first_shared_file(copy.paths(), sources.paths()) {
             return Err(Error::invalid("the file is among its own sources, which proves nothing")
                 .in_file(shared.display()));
         }
-        let mut places = HashMap::default();
+        let mut copies = Copies { dataset: copy, places: HashMap::default() };
         let note = |position, id| {
-            places.entry(id).or_insert(position);
+            copies.places.entry(id).or_insert(position);
             ControlFlow::Continue(())
         };
         copy.scan().for_each_id(note, |loss| Err(loss.into()))?;
 
         let (remarks, result) = (Remarks::with_analyses(), RefCell::new(Self::default()));
-        let mut matched = Vec::new();
+        let (mut equal, mut unequal) = (Vec::new(), Vec::new());
         remarks.watch(sources).process(
-            |page: &mut Page<File>, pair: &mut Pair| pair.compare(page, copy, &places),
+            |page: &mut Page<File>, pair: &mut Pair| pair.compare(page, &copies),
             |page, pair| {
                 let result = &mut *result.borrow_mut();
+                equal.append(&mut pair.same);
                 for (entry, (place, outcome)) in pair.source.entries().iter().zip(pair.outcomes.drain(..)) {
                     let loss = |error| Loss::of_read(page.file.name(), &entry.id, error);
-                    matched.extend(place);
-                    match (place, outcome, obstacle(entry).filter(|_| page.file.pod5().is_err())) {
-                        (Some(_), Ok(()), _) => result.equal += 1,
-                        (Some(_), Err(error), _) => result.different.push(loss(error).error),
+                    match (place, outcome, obstacle(entry, &page.file)) {
+                        (Some(place), Ok(()), _) => equal.push(place),
+                        (Some(place), Err(error), _) => {
+                            unequal.push(place);
+                            result.different.push(loss(error).error);
+                        }
                         (None, _, Some(obstacle)) => {
                             result.beyond_reach.push(loss(Error::unsupported(obstacle)))
                         }
@@ -76,87 +76,46 @@ impl Comparison {
                 Ok(())
             },
         )?;
-        matched.sort_unstable();
-        matched.dedup();
-        let mut result = Self {
-            extra: (places.len() - matched.len()) as u64,
-            notices: remarks.notices(),
-            ..result.into_inner()
-        };
+        let mut result =
+            Self { equal: equal.len() as u64, notices: remarks.notices(), ..result.into_inner() };
         result.beyond_reach.extend(remarks.losses());
-        Ok(result)
+        for places in [&mut equal, &mut unequal] {
+            places.sort_unstable();
+            places.dedup();
+        }
+        unequal.retain(|place| equal.binary_search(place).is_err());
+        result.extra = (copies.places.len() - equal.len() - unequal.len()) as u64;
+        drop(copies);
+        Ok(Self { verdicts: verify_rest(copy, &equal)?, ..result })
     }
 
-    /// All that keeps this from being a proof. There is none only if every read of the sources is equal.
+    /// All that keeps this from being a proof. There is none only if the copy is sound and every read of the sources
+    /// is equal.
     pub fn faults(&self) -> impl Iterator<Item = &Error> {
-        self.beyond_reach.iter().map(|loss| &loss.error).chain(&self.missing).chain(&self.different)
+        let own = self.verdicts.iter().flat_map(|verdict| &verdict.faults);
+        own.chain(self.beyond_reach.iter().map(|loss| &loss.error))
+            .chain(&self.missing)
+            .chain(&self.different)
     }
 }
 
-impl Pair {
-    fn compare(
-        &mut self,
-        page: &mut Page<File>,
-        copy: &Dataset,
-        places: &HashMap<ReadId, Position>,
-    ) -> Result<()> {
-        self.source.decode(page, Unit::Raw)?;
-        let records = Vec::from_iter(self.source.records());
-        let unread = Err(Error::corrupt("its copy cannot be read"));
-        self.outcomes =
-            records.iter().map(|record| (places.get(&record.read.id).copied(), unread.clone())).collect();
-        let mut wanted = Vec::from_iter(
-            self.outcomes.iter().zip(0usize..).filter_map(|((place, _), index)| Some(((*place)?, index))),
-        );
-        wanted.sort_unstable();
-        let mut positions = Vec::from_iter(wanted.iter().map(|pair| pair.0));
-        positions.dedup();
-        let mut last_runs = (std::ptr::null(), std::ptr::null(), Vec::new());
-        for mut theirs in copy.scan().at(positions).pages().flatten() {
-            let decoded = self.copy.decode(&mut theirs, Unit::Raw);
-            for twin in self.copy.records().filter(|_| decoded.is_ok()) {
-                let place = Position { file: theirs.file_index, read: twin.read.position };
-                let from = &wanted[wanted.partition_point(|pair| pair.0 < place)..];
-                for &(_, index) in from.iter().take_while(|pair| pair.0 == place) {
-                    let (run, twin_run) = (&*records[index].read.run, &*twin.read.run);
-                    if (last_runs.0, last_runs.1) != (&raw const *run, &raw const *twin_run) {
-                        last_runs = (
-                            &raw const *run,
-                            &raw const *twin_run,
-                            run_differences(run, twin_run, page.file.pod5().is_ok()),
-                        );
-                    }
-                    self.outcomes[index].1 = check(records[index], twin, &last_runs.2, theirs.file.name());
-                }
-            }
-            // Another file's run could come to lie at the same address.
-            last_runs.0 = std::ptr::null();
-        }
-        Ok(())
-    }
-}
-
-fn check(source: Record, copy: Record, run_differences: &[&'static str], copy_name: &str) -> Result<()> {
-    let mut differences = source.read.differences(copy.read);
-    differences.extend((source.samples != copy.samples).then_some("samples"));
-    differences.extend(run_differences);
-    match differences.is_empty() {
-        true => Ok(()),
-        false => {
-            Err(Error::invalid(format_args!("its copy in {copy_name} differs in {}", differences.join(", "))))
-        }
-    }
-}
-
-/// FAST5 has no `software`, and keeps its times among the tags, which are compared. `convert` may number a run's id.
-fn run_differences(source: &RunInfo, copy: &RunInfo, is_pod5: bool) -> Vec<&'static str> {
-    let number =
-        copy.acquisition_id.strip_prefix(&source.acquisition_id).and_then(|rest| rest.strip_prefix('.'));
-    let is_harmless = |field: &&str| match *field {
-        "software" => true,
-        "acquisition_id" => number.is_some_and(|number| number.parse::<u16>().is_ok()),
-        "acquisition_start_time" => copy.acquisition_start_time == Time(0),
-        _ => false,
-    };
-    source.differences(copy).into_iter().filter(|field| is_pod5 || !is_harmless(field)).collect()
+/// Verifies each file without decoding again the reads at these positions, which are sorted.
+fn verify_rest(copy: &Dataset, decoded: &[Position]) -> Result<Vec<Verdict>> {
+    let (mut files, mut verdicts) = (0..copy.paths().len(), Vec::new());
+    pipeline::ordered(
+        |(file, _): &mut (usize, Verdict)| Ok(files.next().map(|next| *file = next).is_some()),
+        |(file, verdict), (): &mut ()| {
+            *verdict = match copy.file(*file)? {
+                File::Pod5(reader) => reader
+                    .verify_except(|read| decoded.binary_search(&Position { file: *file, read }).is_ok()),
+                other => other.verify(),
+            };
+            Ok(())
+        },
+        |(_, verdict)| {
+            verdicts.push(std::mem::take(verdict));
+            Ok(())
+        },
+    )?;
+    Ok(verdicts)
 }

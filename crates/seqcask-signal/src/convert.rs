@@ -79,7 +79,9 @@ fn examine(output: &Path, source: &Dataset) -> Result<Comparison> {
         .map_err(|error| refusal(&format!("cannot be read ({})", error.message())))?;
     // The reads of a source that has since been damaged cannot be told from foreign ones.
     let is_source_whole = found.beyond_reach.is_empty();
-    match (found.different.is_empty(), found.extra == 0 || (!is_source_whole && found.missing.is_empty())) {
+    let is_sound =
+        found.different.is_empty() && found.verdicts.iter().all(|verdict| verdict.faults.is_empty());
+    match (is_sound, found.extra == 0 || (!is_source_whole && found.missing.is_empty())) {
         (true, true) => Ok(found),
         (false, _) => Err(refusal("has reads that are damaged, or differ from the source's")),
         (_, false) => Err(refusal("has reads that the source has not")),

@@ -95,8 +95,8 @@ impl SignalFile for File {
         with_reader!(self, reader => reader.page(position))
     }
 
-    fn ids(&self, page: Range<u64>) -> Result<Vec<ReadId>> {
-        with_reader!(self, reader => reader.ids(page))
+    fn ids(&self, reads: Range<u64>) -> Result<Vec<ReadId>> {
+        with_reader!(self, reader => reader.ids(reads))
     }
 
     fn entries(&self, positions: &[u64]) -> Result<Vec<Result<Entry>>> {

@@ -140,6 +140,18 @@ pub fn has_checksum(cell: &[u8]) -> bool {
     cell.get(4).is_some_and(|descriptor| descriptor & CHECKSUM_FLAG != 0)
 }
 
+/// Whether `cell` is `original` with a checksum added, as by [`Decoder::protect`]. The checksum is not checked.
+pub fn is_protected_copy(cell: &[u8], original: &[u8]) -> bool {
+    match (cell.split_at_checked(5), original.split_at_checked(5)) {
+        (Some((head, rest)), Some((&[a, b, c, d, descriptor], original))) => {
+            descriptor & CHECKSUM_FLAG == 0
+                && head == [a, b, c, d, descriptor | CHECKSUM_FLAG]
+                && rest.strip_prefix(original).is_some_and(|checksum| checksum.len() == 4)
+        }
+        _ => false,
+    }
+}
+
 fn mismatch(count: usize) -> Error {
     Error::corrupt(format_args!(
         "damaged signal (the VBZ data does not hold the {count} values that it should)"

@@ -8,7 +8,7 @@ mod kernel;
 mod literals;
 mod stream_vbyte;
 
-pub use decoder::{Decoder, has_checksum};
+pub use decoder::{Decoder, has_checksum, is_protected_copy};
 pub use encoder::Encoder;
 pub use filter::Filter;
 pub use kernel::to_picoamperes;

@@ -1,6 +1,6 @@
 //! The published test vectors, and every SIMD level against the scalar reference.
 
-use seqcask_vbz::{Decoder, Encoder, Filter, Level, has_checksum, to_picoamperes};
+use seqcask_vbz::{Decoder, Encoder, Filter, Level, has_checksum, is_protected_copy, to_picoamperes};
 
 const SAMPLES: [i16; 9] = [10, 12, 9, 300, 300, -5, 32767, -32768, 0];
 const DATA: [u8; 13] = [0x14, 4, 5, 0x46, 2, 0, 0x61, 2, 0xF7, 0xFF, 2, 0xFF, 0xFF];

@@ -84,21 +84,12 @@ impl Args {
             })?)
         };
         // Signal files are compared with their sources together, so that there is one verdict on them all.
-        let (mut together, joined) =
-            (Vec::new(), HashSet::<&Path>::from_iter(copies.iter().map(|path| &**path)));
-        let mut printed = for_each_file(&files, check, |path, checked| {
-            if !joined.contains(path) {
-                return print(checked);
-            }
-            together.push(checked);
-            Ok(())
-        });
+        let joined = HashSet::<&PathBuf>::from_iter(&copies);
+        let others = Vec::from_iter(files.iter().filter(|path| !joined.contains(path)).cloned());
+        let mut printed = for_each_file(&others, check, |_, checked| print(checked));
         if let (Some(sources), Ok(())) = (sources, &printed) {
-            printed = print(signal::check_against(
-                together,
-                &Dataset::with_sources(&copies[..], seqcask::connect),
-                &sources,
-            ));
+            printed =
+                print(signal::check_against(&Dataset::with_sources(&copies[..], seqcask::connect), &sources));
         }
         // A closed pipe must not make unchecked or damaged files pass.
         Ok(printed.and_then(|()| printer.finish()).map_or_else(|error| console.fail(error), |()| status))

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use seqcask_io::{Error, Result};
 
 use super::{Position, Scan};
-use crate::file::pages;
+use crate::file::id_spans;
 use crate::{Loss, ReadId, SignalFile};
 
 impl<F: SignalFile> Scan<F> {
@@ -26,12 +26,12 @@ impl<F: SignalFile> Scan<F> {
                     continue;
                 }
             };
-            for page in pages(&file) {
-                let reads = Some(page.end - page.start);
+            for span in id_spans(&file) {
+                let reads = Some(span.end - span.start);
                 let ids = file
-                    .ids(page.clone())
+                    .ids(span.clone())
                     .or_else(|error| lost(Loss { error, reads }).map(|()| Vec::new()))?;
-                if page
+                if span
                     .zip(ids)
                     .try_for_each(|(read, id)| visit(Position { file: index, read }, id))
                     .is_break()

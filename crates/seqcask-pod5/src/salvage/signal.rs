@@ -11,7 +11,7 @@ use crate::Compression;
 use crate::container::{HEAD_SIZE, SIGNATURE};
 use crate::stored::DECODER;
 use crate::tables::IDENTIFIER_KEY;
-use crate::tables::signal::{RowLocation, SignalColumns, SignalIndex};
+use crate::tables::signal::{RowLocation, SignalColumns};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 const END_OF_STREAM: [u8; 8] = [0xFF, 0xFF, 0xFF, 0xFF, 0, 0, 0, 0];
@@ -58,9 +58,9 @@ impl FoundSignal {
             let Ok(layout) = layout else { return Ok(()) };
             found.scavenge(source, covered..block.start)?;
             covered = block.body.end;
-            let mut index = SignalIndex::new(columns);
-            index.push(block, &layout);
-            for row in index.locate(source, &Vec::from_iter(0..layout.rows as u64), &mut gather)? {
+            let buffers = columns.buffers(block, &layout);
+            let places = Vec::from_iter((0..layout.rows as u64).map(|row| (row, Ok((&buffers, row)))));
+            for row in columns.locate(source, &places, &mut gather)? {
                 match row {
                     Ok(row) => found.rows.push(row),
                     Err(_) => found.unreadable_bytes += (block.body.end - block.start) / layout.rows as u64,

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use seqcask_io::{Error, Result, Source};
+use seqcask_io::{Error, Gather, Result, Source};
 use seqcask_ipc::{DataType, Table};
 use seqcask_model::{Entry, ReadId};
 
@@ -53,22 +53,26 @@ impl ReadsTable {
         signs.iter().rposition(|&sign| sign).map_or(0, |index| index as u8 + 1)
     }
 
-    /// The batch that holds all these positions, with its rows.
-    fn batch_of(&self, positions: impl Iterator<Item = u64> + Clone) -> Result<(usize, Range<u64>)> {
-        let batch = positions.clone().next().and_then(|first| self.batch_rows.find(first));
-        let batch = batch.filter(|(_, rows)| positions.clone().all(|position| rows.contains(&position)));
-        batch.ok_or_else(|| Error::invalid("the positions are not those of one page"))
-    }
-
-    pub(crate) fn ids(&self, source: &dyn Source, page: Range<u64>) -> Result<Vec<ReadId>> {
-        let (index, rows) = self.batch_of(page.clone())?;
-        let offset = |position: u64| self.id_starts[index] + 16 * (position - rows.start);
-        let bytes = source.read_vec(offset(page.start)..offset(page.end))?;
-        Ok(bytes.as_chunks().0.iter().map(|&id| ReadId::Uuid(id)).collect())
+    pub(crate) fn ids(&self, source: &dyn Source, reads: Range<u64>) -> Result<Vec<ReadId>> {
+        let (mut ranges, mut next) = (Vec::new(), reads.start);
+        while next < reads.end {
+            let (index, rows) =
+                self.batch_rows.find(next).ok_or_else(|| Error::invalid("there are no such reads"))?;
+            let offset = |position: u64| self.id_starts[index] + 16 * (position - rows.start);
+            ranges.push(offset(next)..offset(rows.end.min(reads.end)));
+            next = rows.end;
+        }
+        let (mut gather, mut ids) = (Gather::default(), Vec::new());
+        for piece in gather.fetch(source, ranges)? {
+            ids.extend(piece.as_chunks().0.iter().map(|&id| ReadId::Uuid(id)));
+        }
+        Ok(ids)
     }
 
     pub(crate) fn entries(&self, source: &dyn Source, positions: &[u64]) -> Result<Vec<Result<Entry>>> {
-        let (index, rows) = self.batch_of(positions.iter().copied())?;
+        let batch = positions.first().and_then(|&first| self.batch_rows.find(first));
+        let batch = batch.filter(|(_, rows)| positions.iter().all(|position| rows.contains(position)));
+        let (index, rows) = batch.ok_or_else(|| Error::invalid("the positions are not those of one page"))?;
         let mut buffer = Vec::new();
         let batch = self.table.batch(source, index, &mut buffer)?;
         let columns = Columns::new(batch.array(), &self.dictionaries)?;

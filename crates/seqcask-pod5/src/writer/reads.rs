@@ -3,13 +3,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
-use seqcask_io::{Context, Error, Result, StagedFile};
+use seqcask_io::{BulkFile, Context, Error, Result, StagedFile};
 use seqcask_ipc::{Column, DataType, Field, Framing, IntType, MessageSize, encode_batch, encode_dictionary};
 use seqcask_model::{EndReason, Read, RunInfo};
 
-use super::output::Output;
+use super::WriterGroup;
 use super::schema::{self, TEXT};
-use super::{Spool, WriterOptions};
 use crate::FileInfo;
 
 /// A read's id and dictionary keys: the proof that it can be written.
@@ -82,7 +81,7 @@ static COLUMNS: LazyLock<Vec<(Field, Push)>> = LazyLock::new(|| {
 pub(super) struct ReadsWriter {
     columns: Vec<Column>,
     batch_rows: usize,
-    spool: Spool,
+    group: WriterGroup,
     folder: PathBuf,
     spooled: Vec<(u64, MessageSize)>,
     pore_types: Dictionary,
@@ -94,12 +93,12 @@ pub(super) struct ReadsWriter {
 }
 
 impl ReadsWriter {
-    pub(super) fn new(options: &WriterOptions, file: &StagedFile) -> Self {
+    pub(super) fn new(group: &WriterGroup, file: &StagedFile) -> Self {
         let names = EndReason::KNOWN.iter().map(|reason| reason.name().into());
         Self {
             columns: COLUMNS.iter().map(|(field, _)| Column::new(&field.data_type)).collect(),
-            batch_rows: if options.outputs <= 200 { 1000 } else { 64 },
-            spool: options.spool.clone(),
+            batch_rows: if group.writers <= 200 { 1000 } else { 64 },
+            group: group.clone(),
             folder: file.staged_path().and_then(Path::parent).map_or_else(std::env::temp_dir, Path::to_owned),
             spooled: Vec::new(),
             pore_types: Dictionary::default(),
@@ -159,7 +158,7 @@ impl ReadsWriter {
         if self.columns[0].rows() == self.batch_rows {
             let mut bytes = Vec::new();
             let size = encode_batch(&self.columns, &mut bytes);
-            self.spooled.push((self.spool.store(&self.folder, &bytes).in_file(self.folder.display())?, size));
+            self.spooled.push((self.group.store(&self.folder, &bytes).in_file(self.folder.display())?, size));
             self.columns.iter_mut().for_each(Column::clear);
         }
         let row = Row { read, keys, samples, signal_rows };
@@ -167,7 +166,7 @@ impl ReadsWriter {
         Ok(())
     }
 
-    pub(super) fn finish(self, info: &FileInfo, out: &mut Output) -> Result<()> {
+    pub(super) fn finish(self, info: &FileInfo, out: &mut BulkFile) -> Result<()> {
         let mut bytes = Vec::new();
         let fields = COLUMNS.iter().map(|(field, _)| field.clone()).collect();
         let mut framing = Framing::begin(schema::schema(info, fields), &mut bytes);
@@ -177,7 +176,7 @@ impl ReadsWriter {
         for &(offset, size) in &self.spooled {
             out.append(&bytes)?;
             bytes.resize(size.total() as usize, 0);
-            self.spool.load(offset, &mut bytes).in_file(self.folder.display())?;
+            self.group.load(offset, &mut bytes).in_file(self.folder.display())?;
             framing.add_batch(size);
         }
         // Even if it is empty: the official reader crashes on a table with no batch.

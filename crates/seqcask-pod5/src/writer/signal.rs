@@ -1,8 +1,7 @@
-use seqcask_io::Result;
+use seqcask_io::{BulkFile, Result};
 use seqcask_ipc::{BatchShape, DataType, Field, Framing, IntType};
 
-use super::output::Output;
-use super::schema;
+use super::{pad, schema};
 use crate::{Compression, FileInfo, StoredRow};
 
 const BATCH_ROWS: usize = 100;
@@ -23,7 +22,7 @@ pub(super) struct SignalWriter {
 }
 
 impl SignalWriter {
-    pub(super) fn begin(info: &FileInfo, compression: Compression, out: &mut Output) -> Result<Self> {
+    pub(super) fn begin(info: &FileInfo, compression: Compression, out: &mut BulkFile) -> Result<Self> {
         let signal = match compression {
             Compression::Vbz => schema::extension("signal", DataType::Binary { large: true }, "minknow.vbz"),
             Compression::None => {
@@ -43,7 +42,7 @@ impl SignalWriter {
         self.rows
     }
 
-    pub(super) fn push(&mut self, id: [u8; 16], row: StoredRow, out: &mut Output) -> Result<()> {
+    pub(super) fn push(&mut self, id: [u8; 16], row: StoredRow, out: &mut BulkFile) -> Result<()> {
         if self.ids.is_empty() {
             let mut room = Vec::new();
             self.shape().encode_header(&mut room);
@@ -77,10 +76,10 @@ impl SignalWriter {
         shape
     }
 
-    fn end_batch(&mut self, out: &mut Output) -> Result<()> {
-        out.pad()?;
+    fn end_batch(&mut self, out: &mut BulkFile) -> Result<()> {
+        pad(out)?;
         out.append(&self.samples)?;
-        out.pad()?;
+        pad(out)?;
         let mut head = Vec::new();
         self.framing.add_batch(self.shape().encode_header(&mut head));
         self.ids.resize(IDS_ROOM, 0);
@@ -91,7 +90,7 @@ impl SignalWriter {
         out.patch(self.batch_start, &head)
     }
 
-    pub(super) fn finish(mut self, out: &mut Output) -> Result<()> {
+    pub(super) fn finish(mut self, out: &mut BulkFile) -> Result<()> {
         if !self.ids.is_empty() {
             self.end_batch(out)?;
         }

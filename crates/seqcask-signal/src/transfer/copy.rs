@@ -6,7 +6,7 @@ use std::path::Path;
 
 use seqcask_io::{Context, Result, StagedFile};
 use seqcask_model::{Batch, Loss, Page, SignalFile, Unit};
-use seqcask_pod5::{Compression, EncodedSignal, StoredSignal, Writer, WriterOptions};
+use seqcask_pod5::{Compression, EncodedSignal, StoredSignal, Writer, WriterGroup, WriterOptions};
 
 use super::plan::{Plan, keep_writable};
 use super::router::Router;
@@ -58,8 +58,7 @@ pub(super) fn run(
     all_runs: bool,
     observer: &mut dyn Observer,
 ) -> Result<Account> {
-    let direct = !plan.has_other_formats && !transfer.add_checksums;
-    let options = WriterOptions { outputs: plan.outputs, direct, ..WriterOptions::default() };
+    let options = WriterOptions { group: WriterGroup::new(plan.outputs), ..WriterOptions::default() };
     let create = |path: &Path| {
         std::fs::create_dir_all(path.parent().unwrap_or(path)).in_file(path.display())?;
         Writer::new(transfer.destination.create(path)?, options.clone())

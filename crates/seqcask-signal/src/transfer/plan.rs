@@ -14,7 +14,6 @@ pub(super) struct Plan {
     /// The reads to copy.
     pub(super) reads: u64,
     pub(super) outputs: usize,
-    pub(super) has_other_formats: bool,
     /// The later copies of repeated reads.
     pub(super) skipped: HashSet<Position>,
     pub(super) runs: Runs,
@@ -24,7 +23,6 @@ pub(super) struct Plan {
 
 struct Survey {
     reads: u64,
-    has_other_formats: bool,
     router: Router,
     runs: Runs,
     losses: Vec<Loss>,
@@ -44,7 +42,6 @@ impl Plan {
         let survey = |skipped: &HashSet<Position>, observer: &mut dyn Observer| -> Result<Survey> {
             let mut survey = Survey {
                 reads: 0,
-                has_other_formats: false,
                 router: router.clone(),
                 runs: Runs::new(transfer),
                 losses: Vec::new(),
@@ -95,7 +92,6 @@ impl Plan {
         account.repeated = skipped.len() as u64;
         Ok(Self {
             reads: found.reads,
-            has_other_formats: found.has_other_formats,
             outputs: found.router.paths().len(),
             skipped,
             runs: found.runs,
@@ -107,7 +103,6 @@ impl Plan {
 impl Survey {
     fn take(&mut self, mut page: Page<File>, skipped: &HashSet<Position>) -> Result<(), Loss> {
         keep_writable(&mut page, skipped);
-        self.has_other_formats |= page.file.pod5().is_err();
         self.losses.append(&mut page.losses);
         let reads = Some(page.entries.len() as u64);
         let sizes = self.router.stored_sizes(&page).map_err(|error| Loss { error, reads })?;
@@ -126,9 +121,8 @@ impl Survey {
 
 /// Drops the reads that are skipped, and turns those that POD5 cannot hold into losses.
 pub(super) fn keep_writable(page: &mut Page<File>, skipped: &HashSet<Position>) {
-    let is_pod5 = page.file.pod5().is_ok();
     page.entries.retain(|entry| {
-        let fault = obstacle(entry).filter(|_| !is_pod5);
+        let fault = obstacle(entry, &page.file);
         page.losses
             .extend(fault.map(|fault| Loss::of_read(page.file.name(), &entry.id, Error::unsupported(fault))));
         fault.is_none() && !skipped.contains(&Position { file: page.file_index, read: entry.position })
@@ -136,8 +130,10 @@ pub(super) fn keep_writable(page: &mut Page<File>, skipped: &HashSet<Position>) 
 }
 
 /// Why a read from another format cannot go into POD5.
-pub(crate) fn obstacle(entry: &Entry) -> Option<&'static str> {
-    if entry.id.uuid().is_none() {
+pub(crate) fn obstacle(entry: &Entry, file: &File) -> Option<&'static str> {
+    if let File::Pod5(_) = file {
+        None
+    } else if entry.id.uuid().is_none() {
         Some("its id is not a UUID, which POD5 requires")
     } else if !entry.calibration.is_known() {
         Some("it has no calibration (offset, range and digitisation), and none is invented")

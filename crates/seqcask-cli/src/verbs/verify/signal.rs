@@ -22,23 +22,18 @@ pub(super) fn check(source: Arc<dyn Source>) -> Result<Checked> {
     Ok(Checked { format: Some(file.format()), reads: Some(reads), summary, faults, notices })
 }
 
-/// One verdict from the files' own checks and their comparison with the sources.
-pub(super) fn check_against(
-    own: Vec<(String, Checked)>,
-    copy: &Dataset,
-    sources: &Dataset,
-) -> (String, Checked) {
-    let name = if let [(name, _)] = &own[..] { name.clone() } else { format!("{} files", own.len()) };
-    let mut checked =
-        Checked { format: own.first().and_then(|(_, checked)| checked.format), ..Checked::default() };
-    for (_, mut file) in own {
-        checked.faults.append(&mut file.faults);
-        checked.notices.append(&mut file.notices);
-    }
+/// One verdict on all the files of a copy, under one name.
+pub(super) fn check_against(copy: &Dataset, sources: &Dataset) -> (String, Checked) {
+    let name = match copy.paths() {
+        [only] => seqcask::public_name(only),
+        paths => format!("{} files", paths.len()),
+    };
+    let mut checked = Checked { format: copy.file(0).ok().map(|file| file.format()), ..Checked::default() };
     match Comparison::of(copy, sources) {
         Err(error) => checked.faults.push(error),
         Ok(found) => {
             checked.faults.extend(found.faults().cloned());
+            checked.notices.extend(found.verdicts.iter().flat_map(|verdict| verdict.notices.clone()));
             let (equal, files) = (found.equal, sources.paths().len());
             checked.reads = Some(equal);
             checked.summary = match checked.faults.is_empty() {
