@@ -17,25 +17,28 @@ const fn ends_of_previous_blocks(width: usize) -> [u16; 32] {
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,bmi2,popcnt")]
 pub(super) fn unpack(control: &[u8], data: &[u8], samples: &mut [i16]) -> Done {
-    // Every second block of 4, 8 and then 16 lanes takes in the total of its neighbour.
-    const MERGES: [(u32, [u16; 32]); 3] = [
-        (0xF0F0_F0F0, ends_of_previous_blocks(4)),
-        (0xFF00_FF00, ends_of_previous_blocks(8)),
-        (0xFFFF_0000, ends_of_previous_blocks(16)),
-    ];
+    // Every second block of 4, 8 and then 16 lanes takes in the total of its neighbour. The constants are hidden
+    // from the compiler, which would make two instructions of each step.
+    let fourth_to_upper_half = in_register(cast([[-1i64, 0x0706_0706_0706_0706]; 4]));
+    let merges: [(u32, __m512i); 2] = std::hint::black_box([
+        (0xFF00_FF00, cast(const { ends_of_previous_blocks(8) })),
+        (0xFFFF_0000, cast(const { ends_of_previous_blocks(16) })),
+    ]);
     let zero = _mm512_setzero_si512();
     let mut carry = zero;
     let mut done = Done::default();
     for (control, out) in control.as_chunks::<4>().0.iter().zip(samples.as_chunks_mut::<32>().0) {
         let Some(packed) = data.get(done.bytes..).and_then(<[u8]>::first_chunk::<64>) else { break };
         let wide = u32::from_le_bytes(*control);
+        // The expand's memory form is far slower on AMD.
         let zigzag = _mm512_maskz_expand_epi8(bytes_of(wide), in_register(cast(*packed)));
-        let sign = _mm512_sub_epi16(zero, _mm512_and_si512(zigzag, _mm512_set1_epi16(1)));
+        let sign = _mm512_srai_epi16::<15>(_mm512_slli_epi16::<15>(zigzag));
         let mut sums = _mm512_xor_si512(_mm512_srli_epi16::<1>(zigzag), sign);
         sums = _mm512_add_epi16(sums, _mm512_slli_epi64::<16>(sums));
         sums = _mm512_add_epi16(sums, _mm512_slli_epi64::<32>(sums));
-        for (lanes, sources) in MERGES {
-            sums = _mm512_add_epi16(sums, _mm512_maskz_permutexvar_epi16(lanes, cast(sources), sums));
+        sums = _mm512_add_epi16(sums, _mm512_shuffle_epi8(sums, fourth_to_upper_half));
+        for (lanes, sources) in merges {
+            sums = _mm512_add_epi16(sums, _mm512_maskz_permutexvar_epi16(lanes, sources, sums));
         }
         *out = cast(_mm512_add_epi16(sums, carry));
         carry = _mm512_add_epi16(carry, _mm512_permutexvar_epi16(_mm512_set1_epi16(31), sums));
@@ -75,10 +78,10 @@ fn bytes_of(wide: u32) -> u64 {
     LOW_BYTES | _pdep_u64(wide.into(), !LOW_BYTES)
 }
 
-/// Keeps the compiler from folding a load into the expand, whose memory form is far slower on AMD.
+/// Hides where a value came from, so that the compiler cannot fold it into the instruction that uses it.
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn in_register(mut vector: __m512i) -> __m512i {
+pub(crate) fn in_register(mut vector: __m512i) -> __m512i {
     // SAFETY: the assembly is a comment.
     unsafe {
         std::arch::asm!("/* {0} */", inout(zmm_reg) vector, options(pure, nomem, nostack, preserves_flags))

@@ -6,10 +6,10 @@
 use std::arch::x86_64::*;
 
 use bytemuck::{Zeroable, cast};
-use seqcask_io::Cursor;
 
 use super::LARGEST_BLOCK;
-use super::table::{self, CODE_BITS, Table};
+use super::code::{CODE_BITS, Code};
+use super::streams::Streams;
 
 const LANES: usize = 8;
 /// The codes that 56 bits are sure to hold.
@@ -24,7 +24,9 @@ const BIAS: i32 = 57;
 /// Streams are read backwards, so a position is the number of coded bits before it, less [`BIAS`].
 #[derive(Zeroable)]
 pub(super) struct Lanes {
-    table: Table,
+    /// For each value of the next [`CODE_BITS`] bits, the symbol in the high byte and its length in the low one.
+    /// The spare entries let it be filled in whole vectors.
+    table: [u16; 2 << CODE_BITS],
     /// A copy of the coded bytes, in which a mask can stand for a bounds check.
     input: [u8; LARGEST_BLOCK + 8],
     /// The table entries of the rounds under way. Stores to one place cost less than stores to eight.
@@ -37,36 +39,28 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
-    /// Fills `out` with the literals of `coded`: a code's description, three sizes, and four streams.
+    /// Fills the start of `out` with the literals.
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
-    pub(super) fn decode(&mut self, coded: &[u8], mut out: &mut [u8]) -> Option<()> {
-        let mut cursor = Cursor::new(table::read(coded, &mut self.table, &mut self.lengths)?);
-        let sizes = [cursor.u16().ok()?, cursor.u16().ok()?, cursor.u16().ok()?].map(usize::from);
-        let streams = cursor.rest();
+    pub(super) fn decode(&mut self, code: &Code, streams: &Streams, mut out: &mut [u8]) -> Option<()> {
+        self.fill_table(code);
+        // With 8 bytes in front, a load can end anywhere in the streams.
+        let skipped = streams.front.checked_sub(8)?;
+        let coded = &streams.bytes[skipped..];
         // In small pieces, because for large ones the C library picks an instruction that is slow on AMD.
-        for (to, from) in self.input.get_mut(..coded.len())?.chunks_mut(1024).zip(coded.chunks(1024)) {
+        for (to, from) in
+            self.input[..LARGEST_BLOCK].get_mut(..coded.len())?.chunks_mut(1024).zip(coded.chunks(1024))
+        {
             to.copy_from_slice(from);
         }
-        // At least 8 bytes, so a load can end anywhere in the streams.
-        let front = coded.len() - streams.len();
-        let bounds = [0, sizes[0], sizes[0] + sizes[1], sizes[0] + sizes[1] + sizes[2], streams.len()];
-        let mut ends = [0; 4];
-        for (stream, end) in ends.iter_mut().enumerate() {
-            // The highest set bit marks the start.
-            let padding = streams
-                .get(bounds[stream]..bounds[stream + 1])?
-                .last()?
-                .checked_ilog2()
-                .map(|bit| 8 - bit)?;
-            let start = 8 * (front + bounds[stream + 1]) as i32 - BIAS - padding as i32;
-            *end = 8 * (front + bounds[stream]) as i32 - BIAS;
-            self.positions[2 * stream][0] = start;
-            self.positions[2 * stream + 1][0] = start.midpoint(*end);
+        let [starts, ends] =
+            [streams.starts, streams.ends].map(|all| all.map(|at| at - 8 * skipped as i32 - BIAS));
+        for stream in 0..4 {
+            self.positions[2 * stream][0] = starts[stream];
+            self.positions[2 * stream + 1][0] = starts[stream].midpoint(ends[stream]);
         }
 
-        let (count, share) = (out.len(), out.len().div_ceil(4));
-        let counts = [share, share, share, count - 3 * share];
-        let (mut rounds, mut more) = (0, share / (2 * PER_ROUND));
+        let counts = streams.counts;
+        let (mut rounds, mut more) = (0, counts[0] / (2 * PER_ROUND));
         let joints = loop {
             if rounds + more > MOST_ROUNDS.min(counts[3] / PER_ROUND) {
                 return None;
@@ -101,6 +95,32 @@ impl Lanes {
             }
         }
         Some(())
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+    fn fill_table(&mut self, code: &Code) {
+        self.lengths = code.lengths;
+        let mut start = 0;
+        for length in (1..=CODE_BITS).rev() {
+            let span = 1 << (CODE_BITS - length);
+            for (first, lengths) in (0..).step_by(64).zip(code.lengths.as_chunks::<32>().0.as_chunks::<2>().0)
+            {
+                let matches = |lengths| {
+                    _mm256_movemask_epi8(_mm256_cmpeq_epi8(cast(lengths), _mm256_set1_epi8(length as i8)))
+                        as u32
+                };
+                let mut symbols = u64::from(matches(lengths[0])) | u64::from(matches(lengths[1])) << 32;
+                while symbols != 0 {
+                    let entries = [((first + symbols.trailing_zeros()) << 8 | length) as u16; 16];
+                    let room = &mut self.table[start % (1 << CODE_BITS)..];
+                    room[..16].copy_from_slice(&entries);
+                    if span > 16 {
+                        room[16..span].as_chunks_mut().0.fill(entries);
+                    }
+                    (start, symbols) = (start + span, symbols & (symbols - 1));
+                }
+            }
+        }
     }
 
     /// A lane that overruns its stream decodes other bytes of `input`, which does no harm.

@@ -1,69 +1,47 @@
-//! The description of a Huffman code (RFC 8878, section 4.2.1), and its decoding table.
-
-use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
-
-use bytemuck::cast;
+//! The description of a Huffman code (RFC 8878, section 4.2.1).
 
 /// The longest code.
 pub(super) const CODE_BITS: u32 = 11;
 
-/// For each value of the next [`CODE_BITS`] bits, the symbol in the high byte and its length in the low one.
-/// The spare entries let it be filled in whole vectors.
-pub(super) type Table = [u16; 2 << CODE_BITS];
+/// A complete prefix code. Longer codes come first, and those of one length in the order of their symbols.
+pub(super) struct Code {
+    /// The length of each symbol's code, or 0.
+    pub(super) lengths: [u8; 256],
+}
 
-/// Fills the table and the symbols' lengths from the description that `bytes` start with, and returns what follows that.
-#[inline(never)]
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
-pub(super) fn read<'a>(bytes: &'a [u8], table: &mut Table, lengths: &mut [u8; 256]) -> Option<&'a [u8]> {
-    let (&header, rest) = bytes.split_first()?;
-    let mut weights = [0; 260];
-    let (count, rest) = if header < 128 {
-        let (coded, rest) = rest.split_at_checked(header.into())?;
-        (decode_weights(coded, &mut weights)?, rest)
-    } else {
-        let count = usize::from(header - 127);
-        let (pairs, rest) = rest.split_at_checked(count.div_ceil(2))?;
-        (0..count).for_each(|index| weights[index] = pairs[index / 2] >> (4 - index % 2 * 4) & 0xF);
-        (count, rest)
-    };
+impl Code {
+    /// The code that `bytes` start with, and what follows it.
+    #[inline(never)]
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+    pub(super) fn read(bytes: &[u8]) -> Option<(Self, &[u8])> {
+        let (&header, rest) = bytes.split_first()?;
+        let mut weights = [0; 260];
+        let (count, rest) = if header < 128 {
+            let (coded, rest) = rest.split_at_checked(header.into())?;
+            (decode_weights(coded, &mut weights)?, rest)
+        } else {
+            let count = usize::from(header - 127);
+            let (pairs, rest) = rest.split_at_checked(count.div_ceil(2))?;
+            (0..count).for_each(|index| weights[index] = pairs[index / 2] >> (4 - index % 2 * 4) & 0xF);
+            (count, rest)
+        };
 
-    // The last symbol's weight is whatever completes a power of two.
-    let total: u32 = weights[..count].iter().map(|weight| 1 << weight >> 1).sum();
-    let longest = total.checked_ilog2()? + 1;
-    let missing = (1u32 << longest) - total;
-    if count > 255 || longest > CODE_BITS || !missing.is_power_of_two() {
-        return None;
-    }
-    weights[count] = missing.ilog2() as u8 + 1;
-
-    // Longer codes come first, and those of one length in the order of their symbols.
-    let (weights, mut start) = (&weights.as_chunks::<32>().0[..8], 0);
-    for (length, weight) in lengths.iter_mut().zip(weights.as_flattened()) {
-        *length = (longest as u8 + 1).wrapping_sub(*weight);
-    }
-    for weight in 1..=longest {
-        let length = longest + 1 - weight;
-        let span = 1 << (CODE_BITS - length);
-        for (first, weights) in (0..).step_by(64).zip(weights.as_chunks::<2>().0) {
-            let matches = |weights| {
-                _mm256_movemask_epi8(_mm256_cmpeq_epi8(cast(weights), _mm256_set1_epi8(weight as i8))) as u32
-            };
-            let mut symbols = u64::from(matches(weights[0])) | u64::from(matches(weights[1])) << 32;
-            while symbols != 0 {
-                let entries = [((first + symbols.trailing_zeros()) << 8 | length) as u16; 16];
-                let room = &mut table[start % (1 << CODE_BITS)..];
-                room[..16].copy_from_slice(&entries);
-                if span > 16 {
-                    room[16..span].as_chunks_mut().0.fill(entries);
-                }
-                (start, symbols) = (start + span, symbols & (symbols - 1));
-            }
-        }
-        if start == 0 {
+        // The last symbol's weight is whatever completes a power of two.
+        let total: u32 = weights[..count].iter().map(|weight| 1 << weight >> 1).sum();
+        let longest = total.checked_ilog2()? + 1;
+        let missing = (1u32 << longest) - total;
+        if count > 255 || longest > CODE_BITS || !missing.is_power_of_two() {
             return None;
         }
+        weights[count] = missing.ilog2() as u8 + 1;
+
+        let mut lengths = [0; 256];
+        for (length, &weight) in lengths.iter_mut().zip(&weights[..=count]) {
+            *length = if weight == 0 { 0 } else { longest as u8 + 1 - weight };
+        }
+        // zstd refuses a description that is not in its shortest form.
+        lengths.contains(&(longest as u8)).then_some((Self { lengths }, rest))
     }
-    Some(rest)
 }
 
 /// A state of finite state entropy coding.
