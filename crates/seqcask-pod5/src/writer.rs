@@ -94,6 +94,11 @@ impl Writer {
         Ok(Self { options, info, marker, tables, waiting, waiting_samples, encoded })
     }
 
+    /// The options that it was made with.
+    pub fn options(&self) -> &WriterOptions {
+        &self.options
+    }
+
     /// Lists a run even if no read refers to it.
     pub fn add_run(&mut self, run: &Arc<RunInfo>) -> Result<()> {
         self.tables.reads.run_key(run).map(drop)
@@ -103,31 +108,33 @@ impl Writer {
     ///
     /// A read that POD5 cannot hold is refused, and the writer can go on.
     pub fn push(&mut self, read: &Read, samples: &[i16]) -> Result<()> {
+        if self.queue(read, samples)? >= self.group_samples(rayon::current_num_threads()) {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    /// As [`Writer::push`], but uses no thread pool: the read waits for [`Writer::flush`]. Returns about how many
+    /// samples wait.
+    pub fn queue(&mut self, read: &Read, samples: &[i16]) -> Result<usize> {
         let keys = self.admit(read, samples.len() as u64)?;
-        let threads = rayon::current_num_threads();
-        let row_samples = self.options.row_samples;
         if self.options.compression == Compression::None {
-            let rows = samples.chunks(row_samples.get() as usize).map(|row| StoredRow {
+            let rows = samples.chunks(self.options.row_samples.get() as usize).map(|row| StoredRow {
                 samples: row.len() as u32,
                 compression: Compression::None,
                 bytes: bytemuck::cast_slice(row),
             });
-            return self.tables.write(read, keys, rows);
+            return self.tables.write(read, keys, rows).map(|()| 0);
         }
-        if threads == 1 && self.waiting.is_empty() {
-            self.encoded.resize_with(1, EncodedSignal::default);
-            self.encoded[0].clear();
-            let rows = self.encoded[0].push(samples, row_samples)?;
-            return self.tables.write(read, keys, self.encoded[0].rows(rows));
-        }
-        self.waiting.push((Read { num_samples: samples.len() as u64, ..read.clone() }, keys));
+        self.waiting_samples.try_reserve(samples.len())?;
         self.waiting_samples.extend_from_slice(samples);
-        if self.waiting_samples.len() + 1000 * self.waiting.len()
-            >= (threads << 20) / self.options.group.writers
-        {
-            self.write_waiting()?;
-        }
-        Ok(())
+        self.waiting.push((Read { num_samples: samples.len() as u64, ..read.clone() }, keys));
+        Ok(self.waiting_samples.len() + 1000 * self.waiting.len())
+    }
+
+    /// How many samples are best flushed together on so many threads.
+    pub fn group_samples(&self, threads: usize) -> usize {
+        if threads == 1 { 1 } else { (threads << 20) / self.options.group.writers }
     }
 
     /// Adds a read whose rows are already in the file's compression. They are copied as they are.
@@ -146,7 +153,7 @@ impl Writer {
             )));
         }
         let keys = self.admit(read, rows.clone().map(|row| u64::from(row.samples)).sum())?;
-        self.write_waiting()?;
+        self.flush()?;
         self.tables.write(read, keys, rows)
     }
 
@@ -156,7 +163,8 @@ impl Writer {
             .at(format_args!("read {}", read.id))
     }
 
-    fn write_waiting(&mut self) -> Result<()> {
+    /// Compresses and writes the reads that wait, on the current rayon pool.
+    pub fn flush(&mut self) -> Result<()> {
         if self.waiting.is_empty() {
             return Ok(());
         }
@@ -192,7 +200,7 @@ impl Writer {
 
     /// Completes the file, and leaves it to the caller to commit.
     pub fn into_staged(mut self) -> Result<StagedFile> {
-        self.write_waiting()?;
+        self.flush()?;
         let Self { info, marker, tables: Tables { mut out, signal, reads, failure }, .. } = self;
         failure.map_or(Ok(()), Err)?;
         let mut tables = Vec::new();

@@ -30,7 +30,9 @@ mod native {
         batch::decode_pages,
         cursor::Cursor,
         files::Files,
+        ids::{format_ids, pack_ids},
         page::Page,
+        record::ReadBase,
         vbz::{vbz_compress, vbz_decompress},
         writer::Writer,
     };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use seqcask_io::{Context, Destination, Error, ErrorKind, Result};
+use seqcask_io::{Destination, Error, ErrorKind, Result};
 use seqcask_model::Loss;
 
 use crate::transfer::check_distinct;
@@ -32,8 +32,11 @@ impl Transfer {
         folder: &Path,
         observer: &mut dyn Observer,
     ) -> Result<Account> {
-        let outputs =
-            dataset.paths().iter().map(|input| mirrored(input, root, folder)).collect::<Result<Vec<_>>>()?;
+        let outputs = (dataset.paths().iter().enumerate())
+            .map(|(index, input)| {
+                mirrored(input, root, folder).map_err(|error| error.in_file(dataset.name(index)))
+            })
+            .collect::<Result<Vec<_>>>()?;
         check_distinct(dataset, &outputs)?;
         let this = self.protecting(dataset);
         let replacing = Self { destination: Destination::new(true), ..self.clone() }.protecting(dataset);
@@ -98,7 +101,5 @@ fn mirrored(input: &Path, root: &Path, folder: &Path) -> Result<PathBuf> {
         || Some(input.canonicalize().ok()?.strip_prefix(root.canonicalize().ok()?).ok()?.to_owned());
     let below = plain.or_else(resolved).filter(|below| below.file_name().is_some());
     let below = below.ok_or_else(|| Error::invalid(format_args!("the file is not below {}", root.display())));
-    let name = input.to_string_lossy();
-    let name = if name.contains("://") { "a URL" } else { &name };
-    Ok(folder.join(below.in_file(name)?).with_extension("pod5"))
+    Ok(folder.join(below?).with_extension("pod5"))
 }

@@ -75,6 +75,14 @@ impl Dataset {
         Ok(file)
     }
 
+    /// What messages call file `index`. Its path may be a URL with a secret in it, and its source's name has none.
+    pub(crate) fn name(&self, index: usize) -> String {
+        match (self.connect)(&self.paths[index]) {
+            Ok(source) => source.name().into(),
+            Err(error) => error.file().unwrap_or_default().into(),
+        }
+    }
+
     /// A parallel pass over the reads of all the files.
     pub fn scan(&self) -> Scan<File> {
         let this = self.clone();

@@ -30,4 +30,4 @@ pub use seqcask_model::{
 pub use summary::{Durations, Summary};
 pub use text::inspect;
 pub use text::view::{View, ViewField};
-pub use transfer::{Account, Grouping, Observer, Repeats, RunClash, RunEdit, Split, Transfer};
+pub use transfer::{Account, Grouping, Observer, Repeats, RunClash, RunEdit, Split, Transfer, append_reads};

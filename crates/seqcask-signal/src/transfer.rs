@@ -6,6 +6,7 @@ mod copy;
 mod plan;
 mod repeats;
 mod router;
+mod rows;
 mod runs;
 
 use std::collections::HashMap;
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use seqcask_io::{Destination, Error, Result};
-use seqcask_model::{Loss, Selection, SignalFile};
+use seqcask_model::{Loss, Selection};
 use seqcask_pod5::WriterOptions;
 
 use self::plan::Plan;
@@ -23,6 +24,7 @@ pub(crate) use self::plan::obstacle;
 pub use self::repeats::Repeats;
 use self::router::Router;
 pub use self::router::{Grouping, Split};
+pub use self::rows::append_reads;
 pub use self::runs::{RunClash, RunEdit};
 use crate::Dataset;
 
@@ -227,18 +229,12 @@ pub(crate) fn check_distinct(dataset: &Dataset, outputs: &[PathBuf]) -> Result<(
     if outputs.len() != dataset.paths().len() {
         return Err(Error::invalid("there must be one output for each input"));
     }
-    // A path may be a URL with a secret in it, and a file's name never has one.
-    let name = |index| {
-        dataset
-            .file(index)
-            .map_or_else(|error| error.file().unwrap_or_default().into(), |file| file.name().to_owned())
-    };
     let mut sources = HashMap::new();
     outputs.iter().enumerate().try_for_each(|(index, output)| match sources.insert(output, index) {
         Some(other) => Err(Error::invalid(format_args!(
             "both {} and {} would be written here",
-            name(other),
-            name(index)
+            dataset.name(other),
+            dataset.name(index)
         ))
         .in_file(output.display())),
         None => Ok(()),

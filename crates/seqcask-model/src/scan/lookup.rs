@@ -73,6 +73,12 @@ impl RepeatFinder {
         self.hashes.push(self.hasher.hash_one(id));
     }
 
+    /// The number of different ids so far, or very rarely less.
+    pub fn distinct(&mut self) -> usize {
+        self.hashes.sort_unstable();
+        self.hashes.chunk_by(u64::eq).count()
+    }
+
     /// An error for each id that was added more than once.
     pub fn faults<F: SignalFile>(self, scan: &Scan<F>) -> Result<Vec<Error>> {
         let fault = |(id, positions): (_, Vec<_>)| {

@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::ops::Range;
 
 use seqcask_io::{Error, Gather, Result, Source};
@@ -73,11 +74,14 @@ impl ReadsTable {
         let batch = positions.first().and_then(|&first| self.batch_rows.find(first));
         let batch = batch.filter(|(_, rows)| positions.iter().all(|position| rows.contains(position)));
         let (index, rows) = batch.ok_or_else(|| Error::invalid("the positions are not those of one page"))?;
-        let mut buffer = Vec::new();
+        thread_local!(static BUFFER: Cell<Vec<u8>> = Cell::default());
+        let mut buffer = BUFFER.take();
         let batch = self.table.batch(source, index, &mut buffer)?;
         let columns = Columns::new(batch.array(), &self.dictionaries)?;
         let entry =
             |&position: &u64| columns.entry(source.name(), (position - rows.start) as usize, position);
-        Ok(positions.iter().map(entry).collect())
+        let entries = positions.iter().map(entry).collect();
+        BUFFER.set(buffer);
+        Ok(entries)
     }
 }

@@ -1,29 +1,37 @@
-//! Reads and runs as dictionaries, under the names of POD5's columns.
+//! Reads and runs as Python values, under the names of POD5's columns.
 
 use std::sync::Arc;
 
+use numpy::PyArray1;
+use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
-use seqcask::signal::{Calibration, Read, RunInfo, RunValue, Time};
+use pyo3::types::{PyDict, PyList, PyString};
+use seqcask::signal::{Calibration, Entry, Read, RunInfo, RunValue, Time};
 
 use crate::error::Raise;
 
 macro_rules! read_fields {
     ($($key:literal => $($part:ident).+),*) => {
-        pub(super) fn describe_read<'py>(py: Python<'py>, read: &Read) -> PyResult<Bound<'py, PyDict>> {
-            let fields = PyDict::new(py);
-            $(fields.set_item(pyo3::intern!(py, $key), read.$($part).+)?;)*
-            fields.set_item(pyo3::intern!(py, "pore_type"), &*read.pore_type)?;
-            fields.set_item(pyo3::intern!(py, "end_reason"), read.end_reason.name())?;
-            Ok(fields)
+        /// The names of the columns.
+        pub(super) const COLUMNS: &[&str] = &[$($key,)* "pore_type", "end_reason", "run_info"];
+
+        /// An array of numbers, or a list of text.
+        pub(super) fn column<'py>(py: Python<'py>, reads: &[Entry], name: &str) -> PyResult<Bound<'py, PyAny>> {
+            match name {
+                $($key => Ok(PyArray1::from_iter(py, reads.iter().map(|read| read.$($part).+)).into_any()),)*
+                "pore_type" => texts(py, reads.iter().map(|read| &*read.pore_type)),
+                "end_reason" => texts(py, reads.iter().map(|read| read.end_reason.name())),
+                "run_info" => texts(py, reads.iter().map(|read| &*read.run.acquisition_id)),
+                _ => Err(PyKeyError::new_err(name.to_owned())),
+            }
         }
 
         pub(super) fn build_read(id: &str, run: Arc<RunInfo>, fields: &Bound<PyAny>) -> PyResult<Read> {
             let py = fields.py();
             let mut read = Read::new(id.into(), run, Calibration { offset: 0.0, scale: 0.0 });
             $(read.$($part).+ = fields.get_item(pyo3::intern!(py, $key))?.extract()?;)*
-            read.pore_type = fields.get_item("pore_type")?.extract::<&str>()?.into();
-            read.end_reason = fields.get_item("end_reason")?.extract::<&str>()?.into();
+            read.pore_type = fields.get_item(pyo3::intern!(py, "pore_type"))?.extract::<&str>()?.into();
+            read.end_reason = fields.get_item(pyo3::intern!(py, "end_reason"))?.extract::<&str>()?.into();
             Ok(read)
         }
     };
@@ -50,6 +58,21 @@ read_fields!(
     "num_reads_since_mux_change" => num_reads_since_mux_change,
     "time_since_mux_change" => time_since_mux_change
 );
+
+/// Equal neighbours share one string.
+fn texts<'py, 'a>(
+    py: Python<'py>,
+    values: impl ExactSizeIterator<Item = &'a str>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let mut last = ("", PyString::new(py, ""));
+    let shared = values.map(|value| {
+        if value != last.0 {
+            last = (value, PyString::new(py, value));
+        }
+        last.1.clone()
+    });
+    Ok(PyList::new(py, shared)?.into_any())
+}
 
 /// Times are milliseconds since 1970, and tags are lists of pairs.
 pub(super) fn describe_run<'py>(py: Python<'py>, run: &RunInfo) -> PyResult<Bound<'py, PyDict>> {

@@ -6,7 +6,7 @@ use numpy::ndarray::ArrayView1;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyCapsule, PyDict};
+use pyo3::types::{PyCapsule, PyDict, PyList};
 use seqcask::export::ReadsTable;
 use seqcask::pod5::Compression;
 use seqcask::signal::{Dataset, File, Position, ReadId, Scan, SignalFile};
@@ -63,12 +63,9 @@ impl Files {
         run(py, move || Ok(file.pod5()?.signal_batch_sizes()?.collect()))
     }
 
-    fn read_ids(&self, py: Python, index: usize) -> PyResult<Vec<String>> {
-        let scan = self.open(py, index)?.scan();
-        run(py, move || {
-            let mut ids = Vec::new();
-            for_each_id(&scan, |_, id| ids.push(id.to_string())).map(|()| ids)
-        })
+    fn read_ids<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyList>> {
+        let file = self.open(py, index)?;
+        super::ids::as_list(py, run(py, move || file.ids(0..file.read_count()))?.into_iter())
     }
 
     /// Builds the index that makes `locate` quick, and returns whether any id is there twice.

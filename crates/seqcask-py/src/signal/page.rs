@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex};
 use numpy::PyArray1;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 use seqcask::pod5::{StoredRow, StoredSignal};
 use seqcask::signal::{Dataset, Entry, File, Loss, SignalFile};
 use seqcask::{Error, Result};
 
-use super::fields::{describe_read, describe_run};
+use super::fields::{COLUMNS, column, describe_run};
+use super::ids;
 use super::read_ahead::ReadAhead;
 use crate::error::Raise;
 use crate::threads::run;
@@ -38,11 +39,7 @@ impl Reads {
     }
 
     /// Lends a POD5 read's rows as the file stores them.
-    pub(super) fn with_rows<T>(
-        &self,
-        index: usize,
-        action: impl FnOnce(&[StoredRow]) -> Result<T>,
-    ) -> Result<T> {
+    fn with_rows<T>(&self, index: usize, action: impl FnOnce(&[StoredRow]) -> Result<T>) -> Result<T> {
         let mut stored = StoredSignal::default();
         self.open()?.pod5()?.load_stored(&self.entries[index..=index], &mut stored)?;
         stored
@@ -74,7 +71,14 @@ impl Page {
         self.reads.entries.get(index).ok_or_else(|| PyIndexError::new_err("the page has no such read"))
     }
 
-    fn samples(&self, py: Python, index: usize) -> PyResult<Vec<i16>> {
+    pub(super) fn current(&self, py: Python, index: usize) -> PyResult<Vec<f32>> {
+        let samples = self.samples(py, index)?;
+        let mut current = vec![0.0; samples.len()];
+        let applied = self.entry(index)?.calibration.apply(&samples, &mut current);
+        applied.map(|()| current).map_err(|error| self.reads.blame(index, error)).raise()
+    }
+
+    pub(super) fn samples(&self, py: Python, index: usize) -> PyResult<Vec<i16>> {
         self.entry(index)?;
         // Another thread that is in this page just now reads ahead for itself.
         let early = self.ahead.try_lock().ok().map(|mut ahead| ahead.take(py, &self.reads, index));
@@ -118,12 +122,25 @@ impl Page {
         Ok(self.entry(index)?.id.to_string())
     }
 
-    fn num_samples(&self, index: usize) -> PyResult<u64> {
-        Ok(self.entry(index)?.num_samples)
+    fn read_ids<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        ids::as_list(py, self.reads.entries.iter().map(|entry| entry.id.clone()))
     }
 
-    fn fields<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyDict>> {
-        describe_read(py, self.entry(index)?)
+    #[staticmethod]
+    fn column_names() -> &'static [&'static str] {
+        COLUMNS
+    }
+
+    fn column<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        column(py, &self.reads.entries, name)
+    }
+
+    /// The bytes that each read's signal takes in POD5, or `None` for a read that is bad.
+    fn byte_counts(&self, py: Python) -> PyResult<Vec<Option<u64>>> {
+        let reads = self.reads.clone();
+        run(py, move || {
+            Ok(reads.open()?.pod5()?.stored_sizes(&reads.entries)?.into_iter().map(Result::ok).collect())
+        })
     }
 
     /// A number that two reads of this page share only if they share their run.
@@ -138,18 +155,6 @@ impl Page {
     fn run_index(&self, py: Python, index: usize) -> PyResult<Option<usize>> {
         let (reads, own) = (self.reads.clone(), self.entry(index)?.run.clone());
         run(py, move || Ok(reads.open()?.pod5()?.runs().iter().position(|run| *run == own)))
-    }
-
-    fn signal<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyArray1<i16>>> {
-        Ok(PyArray1::from_vec(py, self.samples(py, index)?))
-    }
-
-    fn signal_pa<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let samples = self.samples(py, index)?;
-        let mut current = vec![0.0; samples.len()];
-        let applied = self.entry(index)?.calibration.apply(&samples, &mut current);
-        applied.map_err(|error| self.reads.blame(index, error)).raise()?;
-        Ok(PyArray1::from_vec(py, current))
     }
 
     /// The number, the samples and the bytes of each of a read's rows in POD5's signal table.

@@ -6,7 +6,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use seqcask::io::Destination;
 use seqcask::pod5::{self, Compression, EncodedSignal, StoredRow, WriterOptions};
-use seqcask::signal::{Read, RunInfo, SignalFile};
+use seqcask::signal::{Read, RunInfo, append_reads};
 use seqcask::{Error, Result};
 
 use super::fields::{build_read, build_run};
@@ -18,7 +18,6 @@ use crate::threads::pool;
 pub(crate) struct Writer {
     /// In a mutex only to be `Sync`, as Python objects must be.
     writer: Mutex<Option<pod5::Writer>>,
-    compression: Compression,
     runs: Vec<Arc<RunInfo>>,
     process: u32,
 }
@@ -33,7 +32,7 @@ impl Writer {
             .create(path)
             .and_then(|file| pod5::Writer::new(file, options))
             .raise()?;
-        Ok(Self { writer: Mutex::new(Some(writer)), compression, runs: Vec::new(), process: process::id() })
+        Ok(Self { writer: Mutex::new(Some(writer)), runs: Vec::new(), process: process::id() })
     }
 
     /// Returns the number by which reads name the run.
@@ -50,7 +49,12 @@ impl Writer {
         samples: PyReadonlyArray1<i16>,
     ) -> PyResult<()> {
         let (read, samples) = (self.read(id, run, fields)?, samples.as_slice()?);
-        self.write(fields.py(), |writer| writer.push(&read, samples))
+        // Going over to the pool costs as much as compressing a short read.
+        let (writer, threads) = (self.open()?, pool(fields.py())?.current_num_threads());
+        if writer.queue(&read, samples).raise()? >= writer.group_samples(threads.max(2)) {
+            self.write(fields.py(), pod5::Writer::flush)?;
+        }
+        Ok(())
     }
 
     fn push_compressed(
@@ -68,19 +72,20 @@ impl Writer {
                 bytes: cell.as_slice()?,
             });
         }
-        self.write(fields.py(), |writer| push_checked(writer, &read, &rows))
+        self.write(fields.py(), |writer| {
+            // Rows are checked before they are copied, so that damage is not sealed under a checksum.
+            let mut encoded = EncodedSignal::default();
+            let indices = encoded.push_stored(rows)?;
+            writer.push_stored(&read, encoded.rows(indices))
+        })
     }
 
-    /// Copies a read of an open file, as it is stored if that is possible.
-    fn push_record(&mut self, py: Python, page: PyRef<Page>, index: usize) -> PyResult<()> {
-        let (reads, entry, is_vbz) = (&page.reads, page.entry(index)?, self.compression == Compression::Vbz);
-        self.write(py, |writer| {
-            let file = reads.open()?;
-            if is_vbz && file.pod5().is_ok() {
-                return reads.with_rows(index, |rows| push_checked(writer, entry, rows));
-            }
-            writer.push(entry, &file.samples(entry)?)
-        })
+    /// Copies some reads of a page, as they are stored if that is possible.
+    fn push_records(&mut self, py: Python, page: PyRef<Page>, indices: Vec<usize>) -> PyResult<()> {
+        let entries =
+            indices.into_iter().map(|index| page.entry(index).cloned()).collect::<PyResult<Vec<_>>>()?;
+        let reads = &page.reads;
+        self.write(py, |writer| append_reads(writer, &reads.open()?, entries))
     }
 
     fn finish(&mut self, py: Python) -> PyResult<()> {
@@ -91,13 +96,6 @@ impl Writer {
     fn discard(&mut self) {
         self.take();
     }
-}
-
-/// Rows are decoded once before they are copied, so that damage is not sealed under a checksum.
-fn push_checked(writer: &mut pod5::Writer, read: &Read, rows: &[StoredRow]) -> Result<()> {
-    let mut encoded = EncodedSignal::default();
-    let indices = encoded.push_stored(rows.iter().copied())?;
-    writer.push_stored(read, encoded.rows(indices))
 }
 
 impl Writer {
@@ -113,6 +111,11 @@ impl Writer {
         slot
     }
 
+    fn open(&mut self) -> PyResult<&mut pod5::Writer> {
+        let closed = || Error::invalid("the writer is closed, or belongs to a parent process");
+        self.slot().as_mut().ok_or_else(closed).raise()
+    }
+
     fn take(&mut self) -> Option<pod5::Writer> {
         self.slot().take()
     }
@@ -122,8 +125,7 @@ impl Writer {
         py: Python,
         action: impl FnOnce(&mut pod5::Writer) -> Result<()> + Send,
     ) -> PyResult<()> {
-        let closed = || Error::invalid("the writer is closed, or belongs to a parent process");
-        let (writer, pool) = (self.slot().as_mut().ok_or_else(closed).raise()?, pool(py)?);
+        let (writer, pool) = (self.open()?, pool(py)?);
         py.detach(|| pool.install(|| action(writer))).raise()
     }
 }

@@ -1,53 +1,17 @@
 //! The second pass.
 
 use std::cell::RefCell;
-use std::ops::Range;
 use std::path::Path;
 
 use seqcask_io::{Context, Result, StagedFile};
-use seqcask_model::{Batch, Loss, Page, SignalFile, Unit};
-use seqcask_pod5::{Compression, EncodedSignal, StoredSignal, Writer, WriterGroup, WriterOptions};
+use seqcask_model::{Loss, SignalFile};
+use seqcask_pod5::{Writer, WriterGroup, WriterOptions};
 
 use super::plan::{Plan, keep_writable};
 use super::router::Router;
+use super::rows::Rows;
 use super::{Account, Observer, Transfer};
-use crate::{Dataset, File};
-
-/// A page's signal as VBZ rows.
-#[derive(Default)]
-struct Rows {
-    stored: StoredSignal,
-    batch: Batch,
-    encoded: EncodedSignal,
-    places: Vec<Result<Place>>,
-}
-
-enum Place {
-    Stored,
-    Encoded(Range<usize>),
-}
-
-impl Rows {
-    fn load(&mut self, transfer: &Transfer, page: &mut Page<File>) -> Result<()> {
-        self.encoded.clear();
-        self.places.clear();
-        let Ok(reader) = page.file.pod5() else {
-            self.batch.decode(page, Unit::Raw)?;
-            for record in self.batch.records() {
-                self.places.push(self.encoded.push(record.samples, transfer.row_samples).map(Place::Encoded));
-                page.entries.push(record.read.clone());
-            }
-            return Ok(());
-        };
-        reader.load_stored(&page.entries, &mut self.stored)?;
-        let is_untouched = reader.compression() == Compression::Vbz && !transfer.add_checksums;
-        self.places.extend((0..page.entries.len()).map(|index| {
-            let rows = self.stored.rows(index)?;
-            if is_untouched { Ok(Place::Stored) } else { self.encoded.push_stored(rows).map(Place::Encoded) }
-        }));
-        Ok(())
-    }
-}
+use crate::Dataset;
 
 /// Copies the reads. If all of them are lost, there is no output. `all_runs` keeps the runs that have no reads.
 pub(super) fn run(
@@ -76,35 +40,24 @@ pub(super) fn run(
     dataset.scan().select(transfer.selection.clone()).process(
         |page, rows: &mut Rows| {
             keep_writable(page, &plan.skipped);
-            rows.load(transfer, page)
+            rows.load(page, transfer.add_checksums, transfer.row_samples)
         },
         |page, rows| {
-            for (index, (entry, place)) in page.entries.iter_mut().zip(rows.places.drain(..)).enumerate() {
-                let place = match place {
-                    Ok(place) => place,
+            for (index, entry) in page.entries.iter_mut().enumerate() {
+                let own = match rows.of(index) {
+                    Ok(own) => own,
                     Err(error) => {
                         lose(Loss::of_read(page.file.name(), &entry.id, error))?;
                         continue;
                     }
                 };
                 runs.settle(&mut entry.read.run, page.file.name());
-                let bytes = match &place {
-                    Place::Stored => rows.stored.rows(index)?.map(|row| row.bytes.len() as u64).sum(),
-                    Place::Encoded(own) => {
-                        rows.encoded.rows(own.clone()).map(|row| row.bytes.len() as u64).sum()
-                    }
-                };
-                router.route(entry, bytes);
+                router.route(entry, own.clone().map(|row| row.bytes.len() as u64).sum());
                 for &output in router.chosen() {
                     while writers.len() <= output {
                         writers.push(create(&router.paths()[writers.len()])?);
                     }
-                    match &place {
-                        Place::Stored => writers[output].push_stored(entry, rows.stored.rows(index)?)?,
-                        Place::Encoded(own) => {
-                            writers[output].push_stored(entry, rows.encoded.rows(own.clone()))?
-                        }
-                    }
+                    writers[output].push_stored(entry, own.clone())?;
                 }
                 done += 1;
             }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use seqcask_io::{Error, Result};
-use seqcask_model::{Entry, IdSet, Loss, Page, Position, RepeatFinder, SignalFile};
+use seqcask_model::{Entry, IdSet, Loss, Page, Position, RepeatFinder, Scan, SignalFile};
 
 use super::router::Router;
 use super::runs::Runs;
@@ -27,7 +27,6 @@ struct Survey {
     runs: Runs,
     losses: Vec<Loss>,
     finder: RepeatFinder,
-    unseen: IdSet,
 }
 
 impl Plan {
@@ -46,7 +45,6 @@ impl Plan {
                 runs: Runs::new(transfer),
                 losses: Vec::new(),
                 finder: RepeatFinder::default(),
-                unseen: transfer.selection.ids.as_deref().cloned().unwrap_or_default(),
             };
             for page in scan.pages() {
                 observer.progress(0, survey.reads)?;
@@ -63,23 +61,14 @@ impl Plan {
         remarks.losses().iter().chain(certain).for_each(|loss| account.lose(loss, observer));
         transfer.check_losses(&account, 1)?;
 
+        let selected = found.finder.distinct();
         let mut skipped = HashSet::default();
         if transfer.repeats != Repeats::Keep {
             let repeated = std::mem::take(&mut found.finder).finish(&scan)?;
             skipped = repeats::resolve(transfer, dataset, repeated, observer)?;
         }
-        // An id that the other conditions leave out is not missing.
-        let mut unseen = std::mem::take(&mut found.unseen);
-        if !unseen.is_empty() {
-            let visit = |_, id| {
-                unseen.remove(&id);
-                std::ops::ControlFlow::Continue(())
-            };
-            scan.for_each_id(visit, |_| Ok(()))?;
-        }
-        let mut unseen = Vec::from_iter(unseen);
-        unseen.sort_unstable();
-        if let Some(missing) = Missing::of(unseen, transfer.selection.ids.as_ref().map_or(0, |ids| ids.len()))
+        if let Some(ids) = transfer.selection.ids.as_ref().filter(|ids| selected < ids.len())
+            && let Some(missing) = find_missing(&scan, ids)?
         {
             account.missing = missing.ids.len() as u64;
             observer.notice(&missing.allow(transfer.missing_ok || !found.losses.is_empty())?.to_string());
@@ -100,6 +89,19 @@ impl Plan {
     }
 }
 
+/// The ids that no file has. One that the other conditions of a selection leave out is not missing.
+fn find_missing(scan: &Scan<File>, ids: &IdSet) -> Result<Option<Missing>> {
+    let mut unseen = ids.clone();
+    let visit = |_, id| {
+        unseen.remove(&id);
+        std::ops::ControlFlow::Continue(())
+    };
+    scan.for_each_id(visit, |_| Ok(()))?;
+    let mut unseen = Vec::from_iter(unseen);
+    unseen.sort_unstable();
+    Ok(Missing::of(unseen, ids.len()))
+}
+
 impl Survey {
     fn take(&mut self, mut page: Page<File>, skipped: &HashSet<Position>) -> Result<(), Loss> {
         keep_writable(&mut page, skipped);
@@ -109,9 +111,6 @@ impl Survey {
         for (entry, bytes) in page.entries.iter_mut().zip(sizes) {
             self.reads += 1;
             self.finder.add(&entry.id);
-            if !self.unseen.is_empty() {
-                self.unseen.remove(&entry.id);
-            }
             let run = self.runs.settle(&mut entry.read.run, page.file.name());
             self.router.route(entry, bytes).iter().for_each(|&output| self.runs.use_in(run, output));
         }

@@ -61,18 +61,11 @@ pub(super) fn resolve(
                     };
                     let mut differences = first.differences(entry);
                     differences.extend((digest != *first_digest).then_some("samples"));
-                    let both = || {
-                        Ok::<_, Error>(format!(
-                            "both {} and {}",
-                            dataset.file(*file)?.name(),
-                            page.file.name()
-                        ))
-                    };
+
                     if let Some(verdict) = objection(transfer.repeats, &differences) {
-                        let id = &entry.id;
+                        let (id, first, second) = (&entry.id, dataset.name(*file), page.file.name());
                         return Err(Error::invalid(format_args!(
-                            "read {id} is in {}{verdict} (ids repeated: {count})",
-                            both()?
+                            "read {id} is in both {first} and {second}{verdict} (ids repeated: {count})"
                         )));
                     }
                     differences.extend(first.run.differences(&entry.run).first().map(|_| "run info"));

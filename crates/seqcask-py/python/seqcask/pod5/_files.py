@@ -28,9 +28,17 @@ class Files:
         self.paths = paths
         self.native = _native.Files(paths)
         self._lookups = 0
+        self._batch_starts: tuple[int, NDArray[np.int64]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Files, (self.paths,)
+
+    def signal_batch_starts(self, file: int) -> NDArray[np.int64]:
+        """The first row of each batch of a file's signal table. Those of the last file are remembered."""
+        known = self._batch_starts
+        if known is None or known[0] != file:
+            known = self._batch_starts = file, np.cumsum([0, *self.native.signal_batch_sizes(file)])
+        return known[1]
 
     def locate(self, selection: Ids, missing_ok: bool, ordered: bool) -> Positions:
         """The first read of each id in the order given, or else all reads of the ids in file order."""

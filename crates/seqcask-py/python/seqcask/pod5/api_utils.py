@@ -8,7 +8,7 @@ from uuid import UUID
 
 import numpy as np
 
-from ..errors import RequestError
+from .. import _native
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -16,19 +16,12 @@ if TYPE_CHECKING:
 
 def pack_read_ids(read_ids: Iterable[str | UUID], invalid_ok: bool = False) -> NDArray[np.uint8]:
     """A row of 16 bytes for each id. With `invalid_ok`, what is no UUID is left out."""
-    packed = bytearray()
-    for read_id in read_ids:
-        try:
-            packed += UUID(str(read_id)).bytes
-        except ValueError:
-            if not invalid_ok:
-                raise RequestError(f"the read id {read_id!r} is not a UUID") from None
-    return np.frombuffer(packed, np.uint8).reshape(-1, 16)
+    return _native.pack_ids(read_ids, invalid_ok).reshape(-1, 16)
 
 
 def format_read_id_to_str(read_ids: NDArray[np.uint8]) -> list[str]:
     """The text of each 16 bytes."""
-    return [str(UUID(bytes=row.tobytes())) for row in np.asarray(read_ids, np.uint8).reshape(-1, 16)]
+    return _native.format_ids(np.asarray(read_ids, np.uint8).reshape(-1, 16).ravel())
 
 
 def format_read_ids(read_ids: Any) -> list[str]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -16,7 +15,7 @@ from .._paths import PathLike, anchored
 from ..errors import RequestError
 from ._files import Files, Ids, Positions, positions_in
 from .api_utils import pack_read_ids
-from .record import ReadRecord
+from .record import Page, ReadRecord
 from .selection import Selectable, Selection
 
 if TYPE_CHECKING:
@@ -26,6 +25,26 @@ if TYPE_CHECKING:
 def shown(path: str) -> Path | str:
     """A URL stays text, since `Path` would join its two slashes."""
     return path if _native.is_url(path) else Path(path)
+
+
+class Columns:
+    """The columns of some reads as attributes. Each becomes an array when it is first asked for."""
+
+    def __init__(self, pages: list[Page]) -> None:
+        self._pages = [page.native for page in pages]
+
+    def __dir__(self) -> list[str]:
+        return ["read_id", *_native.Page.column_names()]
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name not in dir(self):
+            raise AttributeError(f"the reads table has no column {name!r}")
+        if name == "read_id":
+            column = pack_read_ids(read_id for page in self._pages for read_id in page.read_ids())
+        else:
+            column = np.concatenate([page.column(name) for page in self._pages] or [[]])
+        setattr(self, name, column)
+        return column
 
 
 class ReadRecordBatch:
@@ -48,24 +67,25 @@ class ReadRecordBatch:
         return self._records[row]
 
     @cached_property
-    def columns(self) -> SimpleNamespace:
+    def columns(self) -> Columns:
         """A NumPy array for each column of the whole batch."""
-        rows = [record._fields() for record in self._records]
-        columns = {name: np.array([row[name] for row in rows]) for name in (rows[0] if rows else ())}
-        runs = np.array([record.run_info.acquisition_id for record in self._records])
-        return SimpleNamespace(read_id=pack_read_ids(read.read_id for read in self._records), run_info=runs, **columns)
+        return Columns(self._all._take_all())
+
+    @cached_property
+    def _chosen_columns(self) -> Columns:
+        return self.columns if self._chosen is self._all else Columns(self._chosen._take_all())
 
     @property
     def read_id_column(self) -> NDArray[np.uint8]:
-        return pack_read_ids(read.read_id for read in self._chosen)
+        return np.array(self._chosen_columns.read_id, np.uint8)
 
     @property
     def read_number_column(self) -> NDArray[np.uint32]:
-        return np.array([read.read_number for read in self._chosen], np.uint32)
+        return np.array(self._chosen_columns.read_number, np.uint32)
 
     @property
     def cached_sample_count_column(self) -> NDArray[np.uint64]:
-        return np.array([read.num_samples for read in self._chosen], np.uint64)
+        return np.array(self._chosen_columns.num_samples, np.uint64)
 
     @cached_property
     def cached_samples_column(self) -> list[NDArray[np.int16]]:

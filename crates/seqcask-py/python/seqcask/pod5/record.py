@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from collections.abc import Iterator
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -25,8 +27,6 @@ from .pod5_types import (
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-T = TypeVar("T")
-
 
 class SignalRowInfo(NamedTuple):
     """One row of POD5's signal table."""
@@ -37,40 +37,29 @@ class SignalRowInfo(NamedTuple):
     byte_count: int
 
 
-class Page:
-    """Neighbouring reads of one file, with what their records share."""
+class Page(dict[str, list[Any]]):
+    """Neighbouring reads of one file, with what their records share. It maps a column's name to its values."""
+
+    __slots__ = ("files", "native", "runs")
 
     def __init__(self, files: Files, native: _native.Page) -> None:
         self.files = files
         self.native = native
         self.runs: dict[int, RunInfo] = {}
 
-    def records(self) -> list[ReadRecord]:
-        return [ReadRecord(self, index) for index in range(len(self.native))]
+    def __missing__(self, name: str) -> list[Any]:
+        column = self.native.byte_counts() if name == "byte_count" else self.native.column(name)
+        values = self[name] = column if isinstance(column, list) else column.tolist()
+        return values
+
+    def records(self) -> Iterator[ReadRecord]:
+        return map(ReadRecord, repeat(self), repeat(self.native), range(len(self.native)))
 
 
-class _Field(Generic[T]):
-    """A field of the reads table that needs no conversion."""
-
-    def __init__(self, column: str | None = None) -> None:
-        self._column = column
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._column = self._column or name
-
-    def __get__(self, record: ReadRecord | None, owner: type | None = None) -> T:
-        return self if record is None else record._fields()[self._column]  # type: ignore[return-value, index]
-
-
-class ReadRecord:
+class ReadRecord(_native.ReadBase):
     """A read whose signal is decoded when it is asked for. It outlives its reader, and pickles as a reference."""
 
-    __slots__ = ("_index", "_known", "_page")
-
-    def __init__(self, page: Page, index: int) -> None:
-        self._page = page
-        self._index = index
-        self._known: dict[str, Any] | None = None
+    __slots__ = ()
 
     def __repr__(self) -> str:
         return f"ReadRecord({self.read_id}, {self.num_samples} samples)"
@@ -78,21 +67,6 @@ class ReadRecord:
     def __reduce__(self) -> tuple[Any, ...]:
         page = self._page
         return _load, (page.files, page.native.file, page.native.position(self._index), self.read_id)
-
-    def _fields(self) -> dict[str, Any]:
-        if self._known is None:
-            self._known = self._page.native.fields(self._index)
-        return self._known
-
-    read_number = _Field[int]()
-    start_sample = _Field[int]("start")
-    median_before = _Field[float]()
-    num_minknow_events = _Field[int]()
-    num_reads_since_mux_change = _Field[int]()
-    time_since_mux_change = _Field[float]()
-    open_pore_level = _Field[float]()
-    expected_open_pore_level = _Field[float]()
-    selected_read_level = _Field[float]()
 
     @property
     def read_id(self) -> UUID | str:
@@ -104,30 +78,14 @@ class ReadRecord:
             return text
 
     @property
-    def signal(self) -> NDArray[np.int16]:
-        """The raw samples, in a new array."""
-        return self._page.native.signal(self._index)
-
-    @property
-    def signal_pa(self) -> NDArray[np.float32]:
-        """The current in picoamperes, in a new array."""
-        return self._page.native.signal_pa(self._index)
-
-    @property
-    def num_samples(self) -> int:
-        return self._page.native.num_samples(self._index)
-
-    sample_count = num_samples
-
-    @property
     def pore(self) -> Pore:
-        fields = self._fields()
-        return Pore(fields["channel"], fields["well"], fields["pore_type"])
+        page, index = self._page, self._index
+        return Pore(page["channel"][index], page["well"][index], page["pore_type"][index])
 
     @property
     def calibration(self) -> Calibration:
-        fields = self._fields()
-        return Calibration(fields["calibration_offset"], fields["calibration_scale"])
+        page, index = self._page, self._index
+        return Calibration(page["calibration_offset"][index], page["calibration_scale"][index])
 
     @property
     def calibration_digitisation(self) -> int:
@@ -139,8 +97,8 @@ class ReadRecord:
 
     @property
     def end_reason(self) -> EndReason:
-        fields = self._fields()
-        return EndReason(EndReasonEnum.of_name(fields["end_reason"]), fields["end_reason_forced"])
+        page, index = self._page, self._index
+        return EndReason(EndReasonEnum.of_name(page["end_reason"][index]), page["end_reason_forced"][index])
 
     @property
     def end_reason_index(self) -> int:
@@ -162,19 +120,19 @@ class ReadRecord:
 
     @property
     def tracked_scaling(self) -> ShiftScalePair:
-        fields = self._fields()
-        return ShiftScalePair(fields["tracked_scaling_shift"], fields["tracked_scaling_scale"])
+        page, index = self._page, self._index
+        return ShiftScalePair(page["tracked_scaling_shift"][index], page["tracked_scaling_scale"][index])
 
     @property
     def predicted_scaling(self) -> ShiftScalePair:
-        fields = self._fields()
-        return ShiftScalePair(fields["predicted_scaling_shift"], fields["predicted_scaling_scale"])
+        page, index = self._page, self._index
+        return ShiftScalePair(page["predicted_scaling_shift"][index], page["predicted_scaling_scale"][index])
 
     @property
     def signal_rows(self) -> list[SignalRowInfo]:
         """Where POD5 stores the signal."""
         page = self._page
-        starts = np.cumsum([0, *page.files.native.signal_batch_sizes(page.native.file)])
+        starts = page.files.signal_batch_starts(page.native.file)
         rows = page.native.signal_rows(self._index)
         batches = np.searchsorted(starts, [row[0] for row in rows], "right") - 1
         pairs = zip(batches, rows, strict=True)
@@ -183,7 +141,9 @@ class ReadRecord:
     @property
     def byte_count(self) -> int:
         """The bytes that the signal takes in POD5."""
-        return sum(row[2] for row in self._page.native.signal_rows(self._index))
+        count: int | None = self._page["byte_count"][self._index]
+        # The rows of a bad read raise its fault.
+        return sum(row.byte_count for row in self.signal_rows) if count is None else count
 
     def signal_for_chunk(self, index: int) -> NDArray[np.int16]:
         """The samples of one of the `signal_rows`."""
@@ -204,7 +164,7 @@ class ReadRecord:
 
 def _load(files: Files, file: int, position: int, read_id: UUID | str) -> ReadRecord:
     page = files.native.cursor(positions_in(file, [position])).next_page(1)
-    record = None if page is None else ReadRecord(Page(files, page), 0)
+    record = None if page is None else ReadRecord(Page(files, page), page, 0)
     if record is None or record.read_id != read_id:
         raise MissingReadError(f"{_native.public_name(files.paths[file])}: read {read_id} is no longer where it was")
     return record

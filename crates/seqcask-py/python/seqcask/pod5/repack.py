@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ..errors import RequestError
 from ._files import Ids
 from .reader import Reader
+from .record import ReadRecord
 from .writer import Writer
 
 
@@ -25,13 +28,16 @@ class Repacker:
         self.add_selected_reads_to_output(output_ref, reader, None)
 
     def add_selected_reads_to_output(self, output_ref: Writer, reader: Reader, selected_read_ids: Ids | None) -> None:
-        seen = self._seen[output_ref]
-        for read in reader.reads(selected_read_ids):
+        output_ref.add_reads(self._admitted(output_ref, reader.reads(selected_read_ids)))
+
+    def _admitted(self, output: Writer, reads: Iterator[ReadRecord]) -> Iterator[ReadRecord]:
+        seen = self._seen[output]
+        for read in reads:
             if seen is not None:
-                if (read_id := str(read.read_id)) in seen:
-                    raise RequestError(f"read {read_id} is already in {output_ref.path}")
+                if (read_id := read._page.native.read_id(read._index)) in seen:
+                    raise RequestError(f"read {read_id} is already in {output.path}")
                 seen.add(read_id)
-            output_ref.add_read(read)
+            yield read
             self.reads_completed += 1
 
     def set_output_finished(self, output: Writer) -> None:

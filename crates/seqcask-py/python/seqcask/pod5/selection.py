@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class SignalBatch:
 
     @cached_property
     def read_ids(self) -> list[str]:
-        return [page.native.read_id(index) for page in self._pages for index in range(len(page.native))]
+        return [read_id for page in self._pages for read_id in page.native.read_ids()]
 
     @cached_property
     def reads(self) -> list[ReadRecord]:
@@ -83,9 +84,8 @@ class Selection:
         self._positions = positions
 
     def __iter__(self) -> Iterator[ReadRecord]:
-        cursor = self._files.native.cursor(self._positions)
-        while (page := cursor.next_page(sys.maxsize)) is not None:
-            yield from Page(self._files, page).records()
+        pages = iter(partial(self._files.native.cursor(self._positions).next_page, sys.maxsize), None)
+        return chain.from_iterable(Page(self._files, page).records() for page in pages)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._files.native.table(self._positions)
@@ -106,7 +106,10 @@ class Selection:
         `pa` gives picoamperes. `pad=True` gives a matrix as wide as the longest read, and `pad=N` one that is N wide,
         in which longer reads are cut. Shorter reads are followed by `fill`.
         """
-        return SignalBatch(self._take(self._files.native.cursor(self._positions), sys.maxsize), pa, pad, fill)
+        return SignalBatch(self._take_all(), pa, pad, fill)
+
+    def _take_all(self) -> list[Page]:
+        return self._take(self._files.native.cursor(self._positions), sys.maxsize)
 
     def _take(self, cursor: _native.Cursor, count: int) -> list[Page]:
         pages = []

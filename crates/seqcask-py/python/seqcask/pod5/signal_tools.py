@@ -19,6 +19,8 @@ Cell: TypeAlias = "NDArray[np.uint8] | bytes | memoryview"
 def as_samples(signal: ArrayLike) -> NDArray[np.int16]:
     """One dimension of int16. Values that this would change are refused."""
     given = np.asarray(signal)
+    if given.dtype == np.int16 and given.ndim == 1 and given.flags.carray:
+        return given
     with np.errstate(invalid="ignore"):
         samples = np.require(given, np.int16, ["C", "A"])
     if given.ndim != 1 or (given.dtype != np.int16 and not np.array_equal(samples, given)):

@@ -15,6 +15,7 @@ from .pod5_types import BaseRead, CompressedRead, Read, RunInfo, SignalType, fie
 from .record import ReadRecord
 from .signal_tools import as_cell, as_samples
 
+_MOST_WAITING = 1000
 _PLAIN_FIELDS = (
     "read_number",
     "median_before",
@@ -71,6 +72,7 @@ class Writer:
         is_vbz = self.signal_compression_type == SignalType.VbzSignal
         self._native = _native.Writer(self.path, software_name, is_vbz, overwrite)
         self._runs: dict[RunInfo, int] = {}
+        self._last_run: tuple[RunInfo, int] | None = None
         # Scripts for pod5 may never close their writer, and their reads must not vanish.
         self._unclosed = weakref.finalize(self, _finish_forgotten, self._native, self.path, os.getpid())
 
@@ -92,10 +94,8 @@ class Writer:
     def add_read(self, read: Read | CompressedRead | ReadRecord) -> None:
         """Adds a read. A record of an open file is copied without compressing its signal again."""
         if isinstance(read, ReadRecord):
-            return self._native.push_record(read._page.native, read._index)
-        if read.run_info not in self._runs:
-            self._runs[read.run_info] = self._native.add_run(fields_of_run(read.run_info))
-        about = str(read.read_id), self._runs[read.run_info], _fields_of(read)
+            return self._native.push_records(read._page.native, [read._index])
+        about = str(read.read_id), self._number_of(read.run_info), _fields_of(read)
         if not isinstance(read, CompressedRead):
             return self._native.push(*about, as_samples(read.signal))
         if self.signal_compression_type != SignalType.VbzSignal:
@@ -104,5 +104,30 @@ class Writer:
         return self._native.push_compressed(*about, list(chunks))
 
     def add_reads(self, reads: Iterable[Read | CompressedRead | ReadRecord]) -> None:
-        for read in reads:
-            self.add_read(read)
+        """Adds reads. Records that follow each other are copied together, in parallel."""
+        waiting: list[ReadRecord] = []
+        try:
+            for read in reads:
+                if waiting and (getattr(read, "_page", None) is not waiting[0]._page or len(waiting) == _MOST_WAITING):
+                    self._copy(waiting)
+                if isinstance(read, ReadRecord):
+                    waiting.append(read)
+                else:
+                    self.add_read(read)
+        finally:
+            self._copy(waiting)
+
+    def _number_of(self, run: RunInfo) -> int:
+        # Hashing a run takes longer than all else that a read needs.
+        if self._last_run is None or self._last_run[0] is not run:
+            if run not in self._runs:
+                self._runs[run] = self._native.add_run(fields_of_run(run))
+            self._last_run = run, self._runs[run]
+        return self._last_run[1]
+
+    def _copy(self, records: list[ReadRecord]) -> None:
+        """Writes some records of one page, and empties the list."""
+        if records:
+            page, indices = records[0]._page.native, [record._index for record in records]
+            records.clear()
+            self._native.push_records(page, indices)
