@@ -14,6 +14,7 @@ mod python;
 mod remote;
 mod reordered;
 mod short_reads;
+mod signal_paths;
 mod vbz;
 
 use std::path::PathBuf;
@@ -43,6 +44,7 @@ enum Group {
     Pod5Read,
     Pod5Write,
     Fast5,
+    SignalPaths,
     LongReal,
     LongLarge,
     LongExtreme,
@@ -94,6 +96,7 @@ impl Args {
                 Group::ShortScaling => short_reads::run_scaling(&bench)?,
                 Group::Pod5Write => pod5_write::run(&bench)?,
                 Group::Fast5 => fast5::run(&bench)?,
+                Group::SignalPaths => signal_paths::run(&bench)?,
                 Group::Vbz => vbz::run(&bench)?,
                 Group::FastqPaths => fastq_paths::run(&bench)?,
                 Group::Fast => fast::run(&bench)?,

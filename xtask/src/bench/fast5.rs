@@ -8,11 +8,14 @@ use super::Bench;
 use super::measure::table;
 use crate::tools::output;
 
+/// Writes the first reads of a POD5 file as FAST5.
+pub(super) fn write(bench: &Bench, source: &Path, path: &Path, kind: &str, reads: u32) -> Result<()> {
+    output(bench.peers.script("repeat_fast5.py").args([source, path]).args([kind, &reads.to_string()]))
+        .map(drop)
+}
+
 fn input(bench: &Bench, name: &str, source: &Path, kind: &str, reads: u32) -> Result<PathBuf> {
-    bench.input(name, |path| {
-        output(bench.peers.script("repeat_fast5.py").args([source, path]).args([kind, &reads.to_string()]))
-            .map(drop)
-    })
+    bench.input(name, |path| write(bench, source, path, kind, reads))
 }
 
 pub(super) fn run(bench: &Bench) -> Result<()> {

@@ -26,6 +26,11 @@ impl Bench {
         self.repeated(&format!("rna-{seed}.pod5"), RNA, 50_000, seed)
     }
 
+    /// Fewer of those.
+    pub(super) fn short_rna_pod5(&self, reads: u32) -> Result<PathBuf> {
+        self.repeated(&format!("rna-of-{reads}.pod5"), RNA, reads, 1)
+    }
+
     /// 4,000 long DNA reads.
     pub(super) fn dna_pod5(&self) -> Result<PathBuf> {
         self.repeated("dna.pod5", DNA, 4000, 0)
