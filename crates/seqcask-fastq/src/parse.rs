@@ -126,6 +126,8 @@ impl<'a> Lines<'a> {
             self.seen.named_plus = true;
         } else if name.split(u8::is_ascii_whitespace).next() == Some(text) {
             self.seen.irregular = true;
+        } else if text.trim_ascii_end().len() < text.len() {
+            return Err(invalid("the '+' line ends in white space, which FASTQ does not allow"));
         } else {
             return Err(invalid("the text after '+' is not the record's name"));
         }

@@ -87,6 +87,7 @@ fn a_broken_record_is_named_with_its_cause() {
         ("@b\nACGT\n+\nI II\n", "0x20"),
         ("@b\nACGT\n@b\nACGT\n+\nIIII\n", "'+' line"),
         ("@b\rACGT\r+\rIIII\r", "CR alone"),
+        ("@b \nACGT \n+ \nIIII \n", "white space"),
         (">b\nACGT\n", "FASTA"),
         ("+\nIIII\n", "starts with \"+\""),
     ] {
