@@ -1,15 +1,15 @@
-//! The fence around the HDF5 library. All its reading passes through here, which makes it quick, and lets us stop
-//! it when a damaged file sends it round in circles.
+//! The fence around the HDF5 library. All its reading passes through here, which lets us stop it when
+//! a damaged file sends it round in circles.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Once};
 
 use hdf5_pure::FormatError;
 use seqcask_io::{Error, Result, Source};
 
-const BLOCKS: usize = 64;
+use crate::cache::Cached;
+
 const DEEPEST_STACK: usize = 256 << 10;
 /// What a request costs against the budget, beside its bytes.
 const REQUEST_COST: u64 = 256;
@@ -26,17 +26,9 @@ struct Watch {
     read_names: Option<Vec<String>>,
 }
 
-/// Metadata lies in many small pieces close together, so each thread keeps the last blocks that it read.
-#[derive(Default)]
-struct Block {
-    key: Option<(u64, u64)>,
-    bytes: Vec<u8>,
-}
-
 thread_local! {
     static WATCH: RefCell<Watch> = RefCell::default();
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
-    static CACHE: RefCell<Vec<Block>> = RefCell::new((0..BLOCKS).map(|_| Block::default()).collect());
 }
 
 /// Runs work that calls the library and may read about `budget` bytes. A panic becomes an error.
@@ -81,17 +73,11 @@ pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {
 
 /// Opens a source with the library. Call it, and all that uses the file, inside [`guarded`].
 pub(crate) fn open(source: &Arc<dyn Source>) -> Result<hdf5_pure::File> {
-    static FILES: AtomicU64 = AtomicU64::new(0);
-    let block_size = (source.request_cost() / 2).next_power_of_two().clamp(1 << 12, 1 << 16);
-    let watched =
-        Watched { source: source.clone(), number: FILES.fetch_add(1, Ordering::Relaxed), block_size };
-    hdf5_pure::File::from_source(watched).map_err(damaged)
+    hdf5_pure::File::from_source(Watched { source: Cached::new(source.clone()) }).map_err(damaged)
 }
 
 struct Watched {
-    source: Arc<dyn Source>,
-    number: u64,
-    block_size: u64,
+    source: Cached,
 }
 
 impl Watched {
@@ -114,7 +100,7 @@ impl Watched {
     }
 
     fn fill(&self, offset: u64, bytes: &mut [u8]) -> Result<(), FormatError> {
-        let read = self.read_cached(offset, bytes);
+        let read = self.source.read_at(offset, bytes);
         WATCH.with_borrow_mut(|watch| {
             if let Some(names) = &mut watch.read_names {
                 let found = memchr::memmem::find_iter(bytes, b"read_")
@@ -130,32 +116,6 @@ impl Watched {
                 FormatError::UnexpectedSourceEof { expected: offset, available: offset }
             })
         })
-    }
-
-    fn read_cached(&self, mut offset: u64, mut bytes: &mut [u8]) -> Result<()> {
-        if bytes.len() as u64 > 2 * self.block_size || self.source.as_bytes().is_some() {
-            return self.source.read_at(offset, bytes);
-        }
-        while !bytes.is_empty() {
-            let (index, within) =
-                (offset >> self.block_size.trailing_zeros(), (offset & (self.block_size - 1)) as usize);
-            let (start, key) = (offset - within as u64, Some((self.number, index)));
-            let piece =
-                bytes.split_off_mut(..bytes.len().min(self.block_size as usize - within)).unwrap_or_default();
-            offset += piece.len() as u64;
-            CACHE.with_borrow_mut(|cache| {
-                let block = &mut cache[index as usize % BLOCKS];
-                if block.key != key {
-                    block.key = None;
-                    block.bytes.resize(self.block_size.min(self.source.size() - start) as usize, 0);
-                    self.source.read_at(start, &mut block.bytes)?;
-                    block.key = key;
-                }
-                piece.copy_from_slice(&block.bytes[within..][..piece.len()]);
-                Ok::<_, Error>(())
-            })?;
-        }
-        Ok(())
     }
 }
 

@@ -3,6 +3,8 @@
 
 mod analyses;
 mod attributes;
+mod cache;
+mod filters;
 mod guard;
 mod layout;
 mod metadata;

@@ -110,14 +110,14 @@ impl StagedFile {
 
     /// Syncs all the files before it moves any, so that a full disk leaves none of them.
     pub fn commit_all(mut files: Vec<Self>) -> Result<()> {
-        // The disk gets all the work at once, so that each wait is short.
-        for file in files.iter_mut().skip(1).filter(|file| file.stage.is_some()) {
-            let (written, is_parked) = (file.written, file.file.is_none());
+        // Where files are many, the disk gets all their work at once, so that each wait is short.
+        for file in files.iter_mut().filter(|file| file.file.is_none()) {
+            let written = file.written;
             file.with_file(|file| {
                 start_writeback(file, 0..written);
                 Ok(())
             })?;
-            file.file.take_if(|_| is_parked);
+            file.park();
         }
         for file in &mut files {
             file.sync()?;

@@ -90,6 +90,17 @@ impl<'a> Array<'a> {
         }
     }
 
+    /// The little-endian bytes of all rows, if they are of exactly this type of number and none is null.
+    /// A dictionary counts as its keys.
+    pub fn plain_values(&self, wanted: &DataType) -> Option<&'a [u8]> {
+        let is_wanted = match *self.data_type {
+            DataType::Dictionary { keys, .. } => DataType::Int(keys) == *wanted,
+            ref own => own == wanted,
+        };
+        let width = wanted.value_width().filter(|_| is_wanted && self.layout.validity.is_empty())?;
+        Some(&self.body[self.layout.values.clone()][..self.rows() * width])
+    }
+
     /// A boolean.
     #[inline]
     pub fn boolean(&self, row: usize) -> Result<bool> {

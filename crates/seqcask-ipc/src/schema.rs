@@ -42,30 +42,70 @@ pub struct IntType {
 
 /// What a timestamp counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum TimeUnit {
+    /// Seconds.
     Second,
+    /// Thousandths of a second.
     Millisecond,
+    /// Millionths of a second.
     Microsecond,
+    /// Billionths of a second.
     Nanosecond,
 }
 
-/// The supported Arrow types. `large` means 64-bit offsets.
+/// The supported Arrow types.
 #[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub enum DataType {
+    /// An integer.
     Int(IntType),
+    /// A float of 32 bits.
     Float32,
+    /// A float of 64 bits.
     Float64,
+    /// One bit.
     Bool,
-    Timestamp { unit: TimeUnit, zone: Option<String> },
+    /// A 64-bit count since 1970.
+    Timestamp {
+        /// What it counts.
+        unit: TimeUnit,
+        /// The time zone in which to show it.
+        zone: Option<String>,
+    },
+    /// So many bytes.
     FixedBinary(u32),
-    Binary { large: bool },
-    Text { large: bool },
-    List { large: bool, item: Box<Field> },
-    Map { entries: Box<Field> },
+    /// Any number of bytes.
+    Binary {
+        /// Whether the offsets have 64 bits.
+        large: bool,
+    },
+    /// UTF-8.
+    Text {
+        /// Whether the offsets have 64 bits.
+        large: bool,
+    },
+    /// Any number of items.
+    List {
+        /// Whether the offsets have 64 bits.
+        large: bool,
+        /// What an item is.
+        item: Box<Field>,
+    },
+    /// Any number of keys with values.
+    Map {
+        /// A struct of a key and a value.
+        entries: Box<Field>,
+    },
+    /// One value of each field.
     Struct(Vec<Field>),
-    Dictionary { id: i64, keys: IntType, values: Box<DataType> },
+    /// A key into values that dictionary batches give.
+    Dictionary {
+        /// Which dictionary.
+        id: i64,
+        /// The type of the keys.
+        keys: IntType,
+        /// The type of the values.
+        values: Box<DataType>,
+    },
 }
 
 impl DataType {

@@ -3,18 +3,27 @@ use std::sync::Arc;
 
 /// Why a read ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[allow(missing_docs)]
 pub enum EndReason {
+    /// No reason was recorded.
     #[default]
     Unknown,
+    /// The channel went over to another well.
     MuxChange,
+    /// The pore was being unblocked.
     UnblockMuxChange,
+    /// A client had the pore unblocked, as adaptive sampling does.
     DataServiceUnblockMuxChange,
+    /// The current rose, as when a strand leaves the pore.
     SignalPositive,
+    /// The current fell, as when the pore is blocked.
     SignalNegative,
+    /// A client asked for it to end.
     ApiRequest,
+    /// The device's data was faulty.
     DeviceDataError,
+    /// The settings of the analysis changed.
     AnalysisConfigChange,
+    /// The run was paused.
     Paused,
     /// A name from a later release of the format, kept as it is.
     Other(Arc<str>),

@@ -17,6 +17,6 @@ pub use file::{Entry, Loss, MAX_READ_SAMPLES, SignalFile, check_read_length};
 pub use id::{IdSet, ReadId};
 pub use read::{Calibration, Read, Scaling};
 pub use run::{RunInfo, RunValue, Tags, Time};
-pub use scan::{Page, Pages, Position, RepeatFinder, Scan};
+pub use scan::{IdIndex, Page, Pages, Position, RepeatFinder, Scan};
 pub use selection::Selection;
 pub use verdict::Verdict;

@@ -136,9 +136,10 @@ impl Calibration {
 
 /// A shift and a scale that normalise a read's current.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub struct Scaling {
+    /// The centre, in picoamperes.
     pub shift: f32,
+    /// The spread, in picoamperes.
     pub scale: f32,
 }
 

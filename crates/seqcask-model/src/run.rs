@@ -36,12 +36,16 @@ impl FromStr for Time {
 
 /// One field of a [`RunInfo`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum RunValue {
+    /// A name or an id.
     Text(String),
+    /// A moment.
     Time(Time),
+    /// A bound of the converter.
     Signed(i16),
+    /// The sample rate.
     Unsigned(u16),
+    /// Keys with values.
     Tags(Tags),
 }
 

@@ -1,3 +1,4 @@
+mod index;
 mod lookup;
 mod pages;
 
@@ -5,6 +6,7 @@ use std::sync::Arc;
 
 use seqcask_io::{Result, pipeline};
 
+pub use self::index::IdIndex;
 pub use self::lookup::RepeatFinder;
 pub use self::pages::Pages;
 use crate::{Batch, Entry, Loss, Selection, SignalFile, Unit};

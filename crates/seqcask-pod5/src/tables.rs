@@ -2,6 +2,7 @@
 
 pub(crate) mod columns;
 pub(crate) mod dictionaries;
+mod numbers;
 pub(crate) mod reads;
 pub(crate) mod runs;
 pub(crate) mod signal;

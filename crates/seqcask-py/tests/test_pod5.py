@@ -153,3 +153,27 @@ def test_errors_are_of_the_usual_kinds() -> None:
     with pytest.raises(seqcask.FormatError, match=r"bad-reads\.pod5: .*read "):
         for read in pod5.Reader(FIXTURES / "pod5/odd/bad-reads.pod5"):
             len(read.signal)
+
+
+def test_reads_are_taken_as_they_are_given(tmp_path: Path) -> None:
+    records = list(pod5.Reader(POD5))[3:9]
+
+    def reads() -> Any:
+        shared = np.zeros(5, np.int16)
+        for number, record in enumerate(records):
+            shared[:] = number
+            yield record if number % 3 == 2 else dataclasses.replace(record.to_read(), signal=shared)
+        raise KeyError
+
+    with pod5.Writer(tmp_path / "out.pod5") as writer, pytest.raises(KeyError):
+        writer.add_reads(reads())
+    expected = [record.signal if number % 3 == 2 else [number] * 5 for number, record in enumerate(records)]
+    np.testing.assert_equal([read.signal for read in official.Reader(writer.path).reads()], expected)
+
+
+def test_columns_are_those_of_pod5() -> None:
+    with official.Reader(POD5) as theirs:
+        own, other = pod5.Reader(POD5).get_batch(0).columns, theirs.get_batch(0).columns
+        for name in set(dir(own)) - {"read_id"}:
+            np.testing.assert_equal(getattr(own, name).tolist(), getattr(other, name).to_pylist(), name)
+    assert not hasattr(own, "signal")

@@ -61,7 +61,7 @@ impl File {
     }
 
     /// The last part of the file's name.
-    pub fn base_name(&self) -> &str {
+    pub(crate) fn base_name(&self) -> &str {
         self.name().rsplit('/').next().unwrap_or_default()
     }
 

@@ -24,8 +24,8 @@ pub use remarks::Remarks;
 pub use samples::{SampleFormat, write_samples};
 pub use seqcask_io::{Error, ErrorKind, Result};
 pub use seqcask_model::{
-    Batch, Calibration, EndReason, Entry, IdSet, Loss, Page, Pages, Position, Read, ReadId, Record, RunInfo,
-    RunValue, Scaling, Scan, Selection, SignalFile, Tags, Time, Unit, Verdict,
+    Batch, Calibration, EndReason, Entry, IdIndex, IdSet, Loss, Page, Pages, Position, Read, ReadId, Record,
+    RunInfo, RunValue, Scaling, Scan, Selection, SignalFile, Tags, Time, Unit, Verdict,
 };
 pub use summary::{Durations, Summary};
 pub use text::inspect;

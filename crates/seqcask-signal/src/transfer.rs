@@ -2,7 +2,9 @@
 //!
 //! A first pass over the metadata finds whatever would make the job fail. A second pass copies.
 
+mod account;
 mod copy;
+mod edit;
 mod plan;
 mod repeats;
 mod router;
@@ -11,7 +13,6 @@ mod runs;
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
-use std::ops::AddAssign;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,74 +20,16 @@ use seqcask_io::{Destination, Error, Result};
 use seqcask_model::{Loss, Selection};
 use seqcask_pod5::WriterOptions;
 
+pub use self::account::{Account, Observer};
+pub use self::edit::RunEdit;
 use self::plan::Plan;
 pub(crate) use self::plan::obstacle;
 pub use self::repeats::Repeats;
 use self::router::Router;
 pub use self::router::{Grouping, Split};
 pub use self::rows::append_reads;
-pub use self::runs::{RunClash, RunEdit};
+pub use self::runs::RunClash;
 use crate::Dataset;
-
-/// Hears how a long job is going. `()` ignores it all.
-pub trait Observer {
-    /// A file or read is bad.
-    fn lost(&mut self, _loss: &Loss) {}
-
-    /// Something is not quite as the user may expect, though no read is lost.
-    fn notice(&mut self, _text: &str) {}
-
-    /// So many reads are done. An error stops the job, and leaves no output.
-    fn progress(&mut self, _done: u64, _total: u64) -> Result<()> {
-        Ok(())
-    }
-}
-
-impl Observer for () {}
-
-/// What became of the reads that were asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Account {
-    /// The reads in the outputs.
-    pub written: u64,
-    /// The reads that outputs of an earlier run already hold.
-    pub kept: u64,
-    /// The further copies of reads that were written once.
-    pub repeated: u64,
-    /// The ids that no input has.
-    pub missing: u64,
-    /// The reads that were bad.
-    pub lost_reads: u64,
-    /// The inputs that gave nothing, and whose number of reads is unknown.
-    pub lost_files: u64,
-    /// The files that were made.
-    pub outputs: u64,
-}
-
-impl Account {
-    /// Whether no read and no file was lost.
-    pub fn is_whole(&self) -> bool {
-        self.lost_reads == 0 && self.lost_files == 0
-    }
-
-    pub(crate) fn lose(&mut self, loss: &Loss, observer: &mut dyn Observer) {
-        observer.lost(loss);
-        self.lost_reads += loss.reads.unwrap_or(0);
-        self.lost_files += u64::from(loss.reads.is_none());
-    }
-}
-
-impl AddAssign for Account {
-    fn add_assign(&mut self, other: Self) {
-        self.written += other.written;
-        self.kept += other.kept;
-        self.repeated += other.repeated;
-        self.missing += other.missing;
-        self.lost_reads += other.lost_reads;
-        self.lost_files += other.lost_files;
-        self.outputs += other.outputs;
-    }
-}
 
 /// How reads are copied. Compressed rows are copied untouched and in file order; other signal becomes VBZ.
 ///

@@ -35,6 +35,12 @@ fn pod5_vector() {
     let mut protected = Vec::new();
     assert!(Decoder::default().protect(&cell, 9, &mut protected).unwrap());
     assert_eq!(protected, ours);
+    assert!(is_protected_copy(&ours, &cell) && !is_protected_copy(&cell, &ours));
+    for at in 0..cell.len() {
+        let mut other = cell.clone();
+        other[at] ^= 1;
+        assert!(!is_protected_copy(&ours, &other));
+    }
     assert_eq!(Decoder::default().count_samples(&cell, 100).unwrap(), 9);
 }
 

@@ -1,11 +1,12 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use seqcask::io::BytesSource;
-use seqcask::pod5::{Compression, Reader, SignalFile, Unit};
+use seqcask::io::{BytesSource, Source};
+use seqcask::pod5::{Compression, Destination, Read, Reader, SignalFile, Unit, Writer, WriterOptions};
 use seqcask::signal::{Dataset, Position};
 
 use crate::simulated::{self, READS};
-use crate::support::fixture;
+use crate::support::{Sandbox, fixture};
 
 fn open(name: &str) -> Reader {
     Reader::open(fixture(&format!("pod5/{name}.pod5"))).unwrap()
@@ -78,4 +79,53 @@ fn a_cut_file_is_refused_and_no_damage_panics() {
             assert!(faults.iter().all(|fault| fault.file() == Some("damaged")));
         }
     }
+}
+
+struct Counted(BytesSource, AtomicUsize);
+
+impl Source for Counted {
+    fn name(&self) -> &str {
+        "counted"
+    }
+
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> seqcask::Result<()> {
+        self.1.fetch_add(1, Ordering::Relaxed);
+        self.0.read_at(offset, buffer)
+    }
+
+    fn request_cost(&self) -> u64 {
+        0
+    }
+}
+
+#[test]
+fn a_read_needs_the_header_of_no_other_batch_but_the_first() {
+    let (sandbox, model) = (Sandbox::new(), open("generation-7").read(0).unwrap().read);
+    let file = Destination::new(false).create(sandbox.path("many.pod5")).unwrap();
+    let mut writer = Writer::new(file, WriterOptions::default()).unwrap();
+    for index in 3..3003 {
+        writer.push(&Read { id: simulated::id(index), ..model.clone() }, &simulated::samples(index)).unwrap();
+    }
+    writer.finish().unwrap();
+
+    // The second batch's header ends where its first id starts.
+    let mut bytes = sandbox.read("many.pod5");
+    let ids = bytes
+        .windows(16)
+        .position(|id| Some(id) == simulated::id(103).uuid().as_ref().map(|id| &id[..]))
+        .unwrap();
+    bytes[ids - 100..ids].fill(0xEE);
+    let source = Arc::new(Counted(BytesSource::new("counted", bytes), AtomicUsize::new(0)));
+    let reader = Reader::new(source.clone()).unwrap();
+    let (read, before) = (reader.read(2950).unwrap(), source.1.load(Ordering::Relaxed));
+    assert_eq!(reader.samples(&read).unwrap(), simulated::samples(2953));
+    assert_eq!(source.1.load(Ordering::Relaxed) - before, 6);
+
+    let is_lost = |position: &u64| reader.samples(&reader.read(*position).unwrap()).is_err();
+    assert_eq!(Vec::from_iter((0..300).filter(is_lost)), Vec::from_iter(100..200));
+    assert!(reader.verify().faults[0].to_string().contains("signal table: batch 1"));
 }

@@ -235,3 +235,20 @@ fn repack_evens_batches_and_no_flipped_bit_then_gives_a_wrong_sample() {
     }
     assert!(noticed >= 50, "the flips mostly missed the signal");
 }
+
+#[test]
+fn a_proof_notices_damage_whichever_side_has_it() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("repack {ALL} -o ."));
+    sandbox.ok(&format!("verify generation-7.pod5 --against {ALL}"));
+    sandbox.ok("filter generation-7.pod5 --min-samples 100000 -o long.pod5");
+    // The first cell is that of the first read, which is not among the long ones.
+    let mut bytes = sandbox.read("generation-7.pod5");
+    let cell = bytes.windows(4).position(|magic| magic == [0x28, 0xB5, 0x2F, 0xFD]).unwrap();
+    bytes[cell + 40] ^= 4;
+    ["bad.pod5", "same.pod5"].iter().for_each(|name| sandbox.write(name, &bytes));
+    for (copy, source) in [("bad", "generation-7"), ("generation-7", "bad"), ("bad", "same"), ("bad", "long")]
+    {
+        sandbox.ends(1, &id(0).to_string(), &format!("verify {copy}.pod5 --against {source}.pod5"));
+    }
+}

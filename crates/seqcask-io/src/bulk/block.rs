@@ -9,12 +9,17 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// `size` is a power of two. A block that is one huge page is one piece of work for the disk.
+    /// `size` is a power of two.
     pub(super) fn new(size: usize) -> Self {
         let alignment = if size >= super::LEAST_DIRECT { size } else { 1 };
         let memory = vec![0; size + alignment];
-        seqcask_cpu::prefer_huge_pages(&memory);
         Self { start: memory.as_ptr().addr().wrapping_neg() % alignment, memory, size, len: 0 }
+    }
+
+    /// A huge page is one piece of work for the disk, but costs too much for a block that may stay nearly empty.
+    pub(super) fn in_huge_pages(self) -> Self {
+        seqcask_cpu::prefer_huge_pages(&self.memory);
+        self
     }
 
     pub(super) fn size(&self) -> usize {

@@ -41,7 +41,7 @@ impl Scribe {
 
     /// An empty block. All those of a group are of one size.
     pub(super) fn spare(&self, size: usize) -> Block {
-        let mut block = lock(&self.spares).pop().unwrap_or_else(|| Block::new(size));
+        let mut block = lock(&self.spares).pop().unwrap_or_else(|| Block::new(size).in_huge_pages());
         block.clear();
         block
     }

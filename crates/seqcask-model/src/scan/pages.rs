@@ -56,7 +56,10 @@ impl<F: SignalFile> Pages<F> {
                 let page = file.page(position);
                 let (reads, end) = (Some(page.end - page.start), page.end);
                 match self.entries_of(&file, page) {
-                    Ok(entries) => entries.into_iter().for_each(|entry| self.push(index, &file, entry)),
+                    Ok(entries) => (0..entries.len())
+                        .rev()
+                        .zip(entries)
+                        .for_each(|(following, entry)| self.push(index, &file, entry, following)),
                     Err(error) => self.ready.push_back(Err(Loss { error, reads })),
                 }
                 self.opened.push_front((index, Ok(file), end));
@@ -109,7 +112,7 @@ impl<F: SignalFile> Pages<F> {
         for (position, entry) in window.iter().zip(found) {
             match (&files[&position.file], entry?) {
                 (_, Ok(entry)) if !self.scan.selection.matches_id(&entry.id) => {}
-                (Ok(file), entry) => self.push(position.file, file, entry),
+                (Ok(file), entry) => self.push(position.file, file, entry, 0),
                 (Err(error), _) => self.ready.push_back(Err(Loss { error: error.clone(), reads: Some(1) })),
             }
         }
@@ -123,7 +126,8 @@ impl<F: SignalFile> Pages<F> {
         (self.scan.open)(index)
     }
 
-    fn push(&mut self, file_index: usize, file: &F, entry: Result<Entry>) {
+    /// At most `following` more reads will join this one.
+    fn push(&mut self, file_index: usize, file: &F, entry: Result<Entry>, following: usize) {
         let entry = match entry {
             Ok(entry) if self.scan.selection.matches_fields(&entry) => entry,
             Ok(_) => return,
@@ -136,10 +140,14 @@ impl<F: SignalFile> Pages<F> {
             }
             _ => {
                 self.filled = entry.num_samples;
+                let mut entries = Vec::with_capacity(
+                    following.min((self.scan.page_samples / self.filled.max(1)) as usize) + 1,
+                );
+                entries.push(entry);
                 self.ready.push_back(Ok(Page {
                     file: file.clone(),
                     file_index,
-                    entries: vec![entry],
+                    entries,
                     losses: Vec::new(),
                 }));
             }

@@ -1,4 +1,3 @@
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -7,10 +6,10 @@ use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyCapsule, PyDict, PyList};
+use seqcask::Error;
 use seqcask::export::ReadsTable;
 use seqcask::pod5::Compression;
-use seqcask::signal::{Dataset, File, Position, ReadId, Scan, SignalFile};
-use seqcask::{Error, Result};
+use seqcask::signal::{Dataset, File, IdIndex, Position, ReadId, Scan, SignalFile};
 
 use super::cursor::Cursor;
 use crate::arrow_stream;
@@ -19,14 +18,11 @@ use crate::threads::{pool, run};
 /// Rows of a file's index and a read's position in it. `None` stands for all reads.
 type Positions<'py> = Option<PyReadonlyArray2<'py, u64>>;
 
-/// Every read by its id. Reads with one id stand in file order.
-type Index = Vec<(ReadId, Position)>;
-
 /// Signal files, of which a few stay open.
 #[pyclass(frozen)]
 pub(crate) struct Files {
     dataset: Dataset,
-    index: Arc<OnceLock<Index>>,
+    index: Arc<OnceLock<IdIndex>>,
 }
 
 #[pymethods]
@@ -73,40 +69,28 @@ impl Files {
         let (scan, slot) = (self.dataset.scan(), self.index.clone());
         run(py, move || {
             if slot.get().is_none() {
-                let mut index = Index::new();
-                for_each_id(&scan, |position, id| index.push((id, position)))?;
-                index.sort_unstable();
-                let _ = slot.set(index);
+                let _ = slot.set(IdIndex::of(&scan, None)?);
             }
-            Ok(slot.wait().windows(2).any(|pair| pair[0].0 == pair[1].0))
+            Ok(slot.wait().has_repeats())
         })
     }
 
     /// Every read that has one of the ids, as flat rows of the id's index, the file and the position, sorted.
     fn locate<'py>(&self, py: Python<'py>, ids: Vec<PyBackedStr>) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        let mut wanted = Vec::from_iter(ids.iter().map(|id| ReadId::from(id.trim())).zip(0u64..));
-        let row = |number, position: Position| [number, position.file as u64, position.read];
-        let rows = match self.index.get() {
-            Some(index) => {
-                wanted.iter().flat_map(|(id, number)| find(index, id).map(|at| row(*number, at))).collect()
-            }
+        let ids = Vec::from_iter(ids.iter().map(|id| ReadId::from(id.trim())));
+        let partial;
+        let index = match self.index.get() {
+            Some(index) => index,
             None => {
-                let scan = self.dataset.scan();
-                run(py, move || {
-                    wanted.sort_unstable();
-                    let (is_wanted, mut rows) =
-                        (foldhash::HashSet::from_iter(wanted.iter().map(|pair| &pair.0)), Vec::new());
-                    for_each_id(&scan, |position, id| {
-                        if is_wanted.contains(&id) {
-                            rows.extend(find(&wanted, &id).map(|number| row(number, position)));
-                        }
-                    })?;
-                    rows.sort_unstable();
-                    Ok(rows)
-                })?
+                let (scan, wanted) = (self.dataset.scan(), ids.iter().cloned().collect());
+                partial = run(py, move || IdIndex::of(&scan, Some(&wanted)))?;
+                &partial
             }
         };
-        Ok(PyArray1::from_vec(py, rows.into_flattened()))
+        let rows = (0..)
+            .zip(&ids)
+            .flat_map(|(number, id)| index.find(id).map(move |at| [number, at.file as u64, at.read]));
+        Ok(PyArray1::from_vec(py, Vec::from_iter(rows).into_flattened()))
     }
 
     fn cursor(&self, positions: Positions) -> Cursor {
@@ -133,18 +117,4 @@ impl Files {
 fn listed(positions: Positions) -> Option<Vec<Position>> {
     let position = |row: ArrayView1<u64>| Position { file: row[0] as usize, read: row[1] };
     Some(positions?.as_array().rows().into_iter().map(position).collect())
-}
-
-fn for_each_id(scan: &Scan<File>, mut visit: impl FnMut(Position, ReadId)) -> Result<()> {
-    let visit = |position, id| {
-        visit(position, id);
-        ControlFlow::Continue(())
-    };
-    scan.for_each_id(visit, |loss| Err(loss.into()))
-}
-
-/// The values under an id, among pairs that are sorted.
-fn find<'a, T: Copy>(pairs: &'a [(ReadId, T)], id: &'a ReadId) -> impl Iterator<Item = T> + 'a {
-    let first = pairs.partition_point(|pair| pair.0 < *id);
-    pairs[first..].iter().take_while(move |pair| pair.0 == *id).map(|pair| pair.1)
 }

@@ -90,9 +90,9 @@ pub(super) fn run(bench: &Bench, folders: &[PathBuf; 3]) -> Result<()> {
             };
             let mut command = program();
             command.args(words.split_whitespace().map(fill));
-            // Slow commands are steady, and are not worth repeating.
-            let first = bench.time_once(&command)?;
-            let cost = if first.wall < 0.5 { first.best(bench.time(&command)?) } else { first };
+            // pod5 is slow and steady, and finds its input in the cache.
+            let is_pod5 = Path::new(command.get_program()).ends_with("pod5");
+            let cost = if is_pod5 { bench.time_once(&command)? } else { bench.time(&command)? };
             Ok([cost.wall, cost.cpu])
         })
     };
