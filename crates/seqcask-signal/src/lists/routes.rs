@@ -14,6 +14,8 @@ pub struct Routes {
     names: Vec<String>,
     /// Sorted, each once.
     pairs: Vec<([u8; 16], u32)>,
+    /// Where the pairs of each stretch of ids start, and then their end. A search of all would miss the cache at every step.
+    starts: Vec<usize>,
     /// Ids that are not UUIDs, which no POD5 file has.
     malformed: Vec<ReadId>,
 }
@@ -48,7 +50,10 @@ impl RoutesBuilder {
     pub fn finish(mut self) -> Routes {
         self.routes.pairs.sort_unstable_by_key(|pair| (u128::from_be_bytes(pair.0), pair.1));
         self.routes.pairs.dedup();
-        self.routes
+        let mut starts = vec![0; self.routes.stretch_of([0xFF; 16]) + 2];
+        self.routes.pairs.iter().for_each(|pair| starts[self.routes.stretch_of(pair.0) + 1] += 1);
+        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        Routes { starts, ..self.routes }
     }
 }
 
@@ -78,13 +83,39 @@ impl Routes {
         self.pairs.iter().map(|pair| ReadId::Uuid(pair.0)).chain(self.malformed.iter().cloned())
     }
 
+    /// Random ids fall about four to a stretch.
+    fn stretch_of(&self, uuid: [u8; 16]) -> usize {
+        (((u128::from_be_bytes(uuid) >> 64) * (self.pairs.len() as u128 / 4)) >> 64) as usize
+    }
+
     pub(crate) fn outputs_of(&self, id: &ReadId) -> impl Iterator<Item = usize> {
         let (uuid, number) = (id.uuid(), id.uuid().map_or(0, u128::from_be_bytes));
-        let from = &self.pairs[self.pairs.partition_point(|pair| u128::from_be_bytes(pair.0) < number)..];
+        let stretch = self.stretch_of(number.to_be_bytes());
+        let near =
+            self.starts.get(stretch..stretch + 2).map_or(&[][..], |ends| &self.pairs[ends[0]..ends[1]]);
+        let from = &near[near.partition_point(|pair| u128::from_be_bytes(pair.0) < number)..];
         from.iter().take_while(move |pair| Some(pair.0) == uuid).map(|pair| pair.1 as usize)
     }
 
     pub(crate) fn name(&self, output: usize) -> &str {
         &self.names[output]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_id_is_found_however_the_ids_are_spread() {
+        for step in [1, u128::MAX / 999, 0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C835] {
+            let id = |number: usize| ReadId::Uuid((!step.wrapping_mul(number as u128)).to_be_bytes());
+            let mut builder = RoutesBuilder::default();
+            (0..1000).for_each(|number| builder.add(&id(number), &(number % 7).to_string()).unwrap());
+            let routes = builder.finish();
+            (0..1000)
+                .for_each(|number| assert_eq!(Vec::from_iter(routes.outputs_of(&id(number))), [number % 7]));
+            assert_eq!(routes.outputs_of(&id(1000)).count(), 0);
+        }
     }
 }
