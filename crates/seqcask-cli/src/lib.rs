@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
+
 mod args;
 mod console;
+mod each_file;
 mod interrupt;
 mod job;
 mod picks;

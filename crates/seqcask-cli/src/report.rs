@@ -1,11 +1,10 @@
 //! What `info` and `verify` print: one JSON object per file, shown as text, TSV or JSON.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
 use clap::Args;
 use seqcask::Result;
-use seqcask::io::{Printable, pipeline};
+use seqcask::io::Printable;
 use serde_json::{Map, Value};
 
 use crate::args::Inputs;
@@ -126,23 +125,4 @@ fn plain(value: &Value) -> String {
         }
         other => other.to_string(),
     }
-}
-
-/// Examines files in order. Small ones share the threads; a large one gets them all.
-pub(crate) fn for_each_file<T: Send>(
-    paths: &[PathBuf],
-    examine: impl Fn(&Path) -> T + Sync,
-    mut consume: impl FnMut(&Path, T) -> Result<()>,
-) -> Result<()> {
-    const SMALL: u64 = 4 << 20;
-    let mut indices = 0..paths.len();
-    pipeline::ordered(
-        |(index, _): &mut (usize, Option<T>)| Ok(indices.next().map(|next| *index = next).is_some()),
-        |(index, result), (): &mut ()| {
-            let path = &paths[*index];
-            *result = path.metadata().is_ok_and(|metadata| metadata.len() < SMALL).then(|| examine(path));
-            Ok(())
-        },
-        |(index, result)| consume(&paths[*index], result.take().unwrap_or_else(|| examine(&paths[*index]))),
-    )
 }

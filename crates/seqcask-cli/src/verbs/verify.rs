@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use crate::Status;
 use crate::args::{Inputs, Output};
 use crate::console::Console;
-use crate::report::{Printer, Style, for_each_file};
+use crate::each_file::for_each_file;
+use crate::report::{Printer, Style};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
