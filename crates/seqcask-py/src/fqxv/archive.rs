@@ -14,6 +14,9 @@ use crate::error::Raise;
 use crate::task::Task;
 use crate::threads::run;
 
+/// Checksums of less than this are not worth threads of their own.
+const QUICK_SIZE: u64 = 16 << 20;
+
 /// An archive with random access.
 #[pyclass(frozen)]
 pub(crate) struct Archive {
@@ -46,10 +49,13 @@ impl Archive {
     #[new]
     fn new(py: Python, source: Given) -> PyResult<Self> {
         let origin = source.origin(py);
-        run(py, move || {
+        let is_at_hand = origin.is_at_hand();
+        let open = move || {
             let source = Arc::new(Counted { inner: origin.connect()?, bytes: AtomicU64::new(0) });
             Ok(Self { archive: Arc::new(fqxv::Archive::open_shared(source.clone())?), source })
-        })
+        };
+        // Two small reads take less time than waking another thread.
+        if is_at_hand { py.detach(open).raise() } else { run(py, open) }
     }
 
     #[getter]
@@ -68,7 +74,9 @@ impl Archive {
 
     fn describe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let archive = self.archive.clone();
-        let (reads, sizes) = run(py, move || Ok((archive.reads()?, archive.stream_sizes()?)))?;
+        let summarise = move || Ok((archive.reads()?, archive.stream_sizes()?));
+        let (reads, sizes) =
+            if self.archive.index().is_ok() { summarise().raise() } else { run(py, summarise) }?;
         let (header, index, facts) = (self.archive.header(), self.archive.index().ok(), PyDict::new(py));
         facts.set_item("reads", reads)?;
         facts.set_item("blocks", index.map(|index| index.blocks().len()))?;
@@ -95,11 +103,14 @@ impl Archive {
 
     fn verify(&self, py: Python, full: bool, threads: usize) -> PyResult<()> {
         let (archive, depth) = (self.archive.clone(), if full { Depth::Full } else { Depth::File });
-        let task = Task::start(threads, move |link| match archive.verify(depth)?.into_iter().next() {
+        let verify = move || match archive.verify(depth)?.into_iter().next() {
             Some(damage) => Err(damage.cause.in_file(archive.name())),
-            None => link.send(()),
-        })?;
-        task.result(py, |_| Ok(Vec::new()))
+            None => Ok(()),
+        };
+        if !full && self.archive.index().is_ok() && self.archive.size() < QUICK_SIZE {
+            return run(py, verify);
+        }
+        Task::start(threads, move |link| link.send(verify()?))?.result(py, |_| Ok(Vec::new()))
     }
 
     /// The values of stream 0, 1 or 2 in some row groups, or else their whole records.

@@ -55,6 +55,11 @@ impl Origin {
         }
     }
 
+    /// Whether opening it cannot wait for a network or another process.
+    pub(super) fn is_at_hand(&self) -> bool {
+        matches!(self, Self::Bytes(_)) || matches!(self, Self::Path(path, _) if path.is_file())
+    }
+
     pub(super) fn connect(&self) -> Result<Arc<dyn Source>> {
         Ok(match self {
             Self::Bytes(source) => source.clone(),
