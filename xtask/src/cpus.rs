@@ -15,15 +15,15 @@ use serde_json::Value;
 use crate::samples::files_below;
 use crate::tools::{self, output, root};
 
-/// Each crate that has `unsafe`, with the part of its tests' names that reaches it.
-const UNSAFE_CRATES: [(&str, &str); 7] = [
-    ("seqcask-cpu", ""),
-    ("seqcask-entropy", ""),
-    ("seqcask-io", "source"),
-    ("seqcask-ipc", ""),
-    ("seqcask-pod5", ""),
-    ("seqcask-streams", ""),
-    ("seqcask-vbz", ""),
+/// Each crate that has `unsafe`, the package whose tests reach it, and parts of their names.
+const UNSAFE_CRATES: [(&str, &str, &[&str]); 7] = [
+    ("seqcask-cpu", "seqcask-cpu", &[]),
+    ("seqcask-entropy", "seqcask-entropy", &[]),
+    ("seqcask-io", "seqcask-io", &["source::"]),
+    ("seqcask-ipc", "seqcask-ipc", &[]),
+    ("seqcask-pod5", "tests", &["pod5_read::"]),
+    ("seqcask-streams", "seqcask-streams", &["fast::", "every_level"]),
+    ("seqcask-vbz", "seqcask-vbz", &[]),
 ];
 /// Their `unsafe` only talks to the system or to Python.
 const FRONT_CRATES: [&str; 2] = ["seqcask-cli", "seqcask-py"];
@@ -72,7 +72,7 @@ fn levels() -> Result<()> {
     let (tests, seqcask) = build_native()?;
     let mut programs = Vec::new();
     for level in Level::all().map(|level| level.isa().to_string()) {
-        let passed = tests.iter().map(|tests| tests.run(&[], &level, "")).sum::<Result<usize>>()?;
+        let passed = run_all(tests.iter(), &[], &level, &[])?;
         println!("{level}: {passed} tests pass");
         programs.push(at_level(&level, &[], &seqcask));
     }
@@ -81,7 +81,7 @@ fn levels() -> Result<()> {
 
 fn valgrind() -> Result<()> {
     for path in files_below(&root().join("crates"))? {
-        let mut known = UNSAFE_CRATES.iter().map(|(name, _)| name).chain(&FRONT_CRATES);
+        let mut known = UNSAFE_CRATES.iter().map(|(name, ..)| name).chain(&FRONT_CRATES);
         let is_listed = known.any(|name| path.starts_with(root().join("crates").join(name)));
         let has_unsafe = fs::read_to_string(&path).is_ok_and(|text| text.contains("allow(unsafe_code"));
         ensure!(is_listed || !has_unsafe, "add the crate of {} to UNSAFE_CRATES", path.display());
@@ -89,9 +89,9 @@ fn valgrind() -> Result<()> {
     let (tests, _) = build_native()?;
     // Valgrind hides AVX-512.
     for level in Level::all().map(|level| level.isa().to_string()).filter(|level| level != "avx512") {
-        for (name, filter) in UNSAFE_CRATES {
-            let own = tests.iter().filter(|tests| tests.package.ends_with(name));
-            let passed = own.map(|tests| tests.run(&VALGRIND, &level, filter)).sum::<Result<usize>>()?;
+        for (name, package, filters) in UNSAFE_CRATES {
+            let own = tests.iter().filter(|tests| tests.package.ends_with(package));
+            let passed = run_all(own, &VALGRIND, &level, filters)?;
             println!("valgrind, {level}: {passed} tests of {name} pass");
         }
     }
@@ -116,10 +116,7 @@ fn neon() -> Result<()> {
     let (tests, seqcask) = build(cargo.env("CARGO_PROFILE_DEV_DEBUG", "false"))?;
     for name in CODEC_CRATES {
         let own = tests.iter().filter(|tests| tests.package.ends_with(name));
-        println!(
-            "neon: {} tests of {name} pass",
-            own.map(|tests| tests.run(&QEMU, "neon", "")).sum::<Result<usize>>()?
-        );
+        println!("neon: {} tests of {name} pass", run_all(own, &QEMU, "neon", &[])?);
     }
     outputs::compare(&[at_level("scalar", &[], &build_native()?.1), at_level("neon", &QEMU, &seqcask)])
 }
@@ -152,12 +149,19 @@ fn build(cargo: &mut Command) -> Result<(Vec<Tests>, PathBuf)> {
     Ok((tests, seqcask.context("the command was not built")?))
 }
 
-impl Tests {
-    /// Gives the number that passed.
-    fn run(&self, runner: &[&str], level: &str, filter: &str) -> Result<usize> {
-        let words = at_level(level, runner, &self.program);
-        let report =
-            output(Command::new(&words[0]).args(&words[1..]).arg(filter).current_dir(&self.package))?;
-        Ok(String::from_utf8_lossy(&report).lines().filter(|line| line.ends_with(" ... ok")).count())
+/// Gives the number that passed, which is never 0.
+fn run_all<'a>(
+    programs: impl Iterator<Item = &'a Tests>,
+    runner: &[&str],
+    level: &str,
+    filters: &[&str],
+) -> Result<usize> {
+    let mut passed = 0;
+    for Tests { package, program } in programs {
+        let words = at_level(level, runner, program);
+        let report = output(Command::new(&words[0]).args(&words[1..]).args(filters).current_dir(package))?;
+        passed += String::from_utf8_lossy(&report).lines().filter(|line| line.ends_with(" ... ok")).count();
     }
+    ensure!(passed > 0, "no test ran");
+    Ok(passed)
 }
