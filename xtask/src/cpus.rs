@@ -110,8 +110,9 @@ fn neon() -> Result<()> {
     cargo
         .args(CODEC_CRATES.map(|name| format!("--package={name}")))
         .env("RUSTC", toolchain.join("bin/rustc"));
-    // Optimising HDF5 and Parquet would take longer than all the runs.
-    cargo.args(["--config", r#"profile.dev.package."*".opt-level=0"#]);
+    // Optimising the other crates would take longer than all the runs.
+    cargo.args(["--config=profile.dev.opt-level=0"]);
+    cargo.args(CODEC_CRATES.map(|name| format!("--config=profile.dev.package.{name}.opt-level=1")));
     cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
     let (tests, seqcask) = build(cargo.env("CARGO_PROFILE_DEV_DEBUG", "false"))?;
     for name in CODEC_CRATES {
