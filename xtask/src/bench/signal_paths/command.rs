@@ -44,7 +44,8 @@ const PATHS: &[(&str, Beside)] = &[
     ("subset IN/in.pod5 --by channel --buckets 64 -o OUT", SYNCED_COPY),
     ("subset IN/in.pod5 --max-bytes 50MB -o OUT", SYNCED_COPY),
     ("repack IN/in.pod5 -o OUT", Pod5),
-    ("update IN/in.pod5 -o OUT", Pod5),
+    // `pod5 update` fails on the files that the same release writes.
+    ("update IN/in.pod5 --set sample_id=x -o OUT", SYNCED_COPY),
     ("recover IN/cut.pod5 -o OUT", SYNCED_COPY),
     ("info IN/in.fast5", Nothing),
     ("convert fast5 IN/in.fast5 -o OUT/out.pod5", Pod5),
