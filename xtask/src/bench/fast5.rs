@@ -36,7 +36,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
 
     table(
         "FAST5 files of 4,000 reads, in CPU seconds on one thread",
-        "Input | Read | h5py | Ratio | Read as pA | openreadout | Ratio | `convert` | pod5 | Ratio | Memory, MB",
+        "Input | Read | h5py | Ratio | `convert` | pod5 | Ratio | Memory, MB",
     );
     let target = bench.scratch()?.join("out.pod5");
     for (name, path) in &files {
@@ -56,15 +56,17 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
                     .arg(&target),
             )?
             .cpu;
-        let current = bench.time(bench.seqcask("signal --pa --format raw -t 1").arg(path))?.cpu;
-        let openreadout = bench.peer_seconds("openreadout", path)?;
-        let lead = openreadout / current;
         let (reading, converting) = (h5py / read, pod5 / ours.cpu);
         println!(
-            "| {name} | {read:.3} | {h5py:.2} | {reading:.1}x | {current:.3} | {openreadout:.2} | {lead:.1}x | {:.3} | {pod5:.2} | {converting:.1}x | {:.0} |",
+            "| {name} | {read:.3} | {h5py:.2} | {reading:.1}x | {:.3} | {pod5:.2} | {converting:.1}x | {:.0} |",
             ours.cpu, ours.memory
         );
     }
+
+    // It takes minutes, so one input must do.
+    table("The first of those as picoamperes, in CPU seconds on one thread", "seqcask | openreadout");
+    let current = bench.time(bench.seqcask("signal --pa --format raw -t 1").arg(&files[0].1))?.cpu;
+    println!("| {current:.3} | {:.1} |", bench.peer_seconds("openreadout", &files[0].1)?);
 
     table("`convert` of single-read files", "Files | CPU s | wall s | memory, MB");
     for (count, folder) in [(2000, singles.join("0")), (20_000, singles)] {

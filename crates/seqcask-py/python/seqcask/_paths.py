@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from . import _native
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
 Paths: TypeAlias = "PathLike | Iterable[PathLike]"
@@ -20,3 +23,10 @@ def anchored(path: PathLike) -> str:
 
 def listed(paths: Paths) -> list[str]:
     return [anchored(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def as_path(path: PathLike) -> Path:
+    # pathlib takes a quarter of the time that importing the package would.
+    from pathlib import Path
+
+    return Path(path)

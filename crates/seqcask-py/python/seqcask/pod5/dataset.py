@@ -6,17 +6,17 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import _native
-from .._paths import PathLike, Paths, listed
+from .._paths import PathLike, Paths, as_path, listed
 from ._files import Files, Ids
 from .reader import Reader, shown
 from .record import ReadRecord
 from .selection import Selectable
 
 if TYPE_CHECKING:
+    from pathlib import Path
     from uuid import UUID
 
 
@@ -25,7 +25,7 @@ def _find_files(path: str, recursive: bool, pattern: str | None) -> list[str]:
         os.stat(path)
     if pattern is None or not os.path.isdir(path):
         return _native.collect_inputs([path], recursive, False)
-    matches = Path(path).rglob(pattern) if recursive else Path(path).glob(pattern)
+    matches = as_path(path).rglob(pattern) if recursive else as_path(path).glob(pattern)
     return [str(match) for match in matches if match.is_file() and not match.name.startswith(".")]
 
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 import numpy as np
 
 from .. import _native
-from .._paths import PathLike, anchored
+from .._paths import PathLike, anchored, as_path
 from ..errors import RequestError
 from ._files import Files, Ids, Positions, positions_in
 from .api_utils import pack_read_ids
@@ -19,12 +18,14 @@ from .record import Page, ReadRecord
 from .selection import Selectable, Selection
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from numpy.typing import NDArray
 
 
 def shown(path: str) -> Path | str:
     """A URL stays text, since `Path` would join its two slashes."""
-    return path if _native.is_url(path) else Path(path)
+    return path if _native.is_url(path) else as_path(path)
 
 
 class Columns:

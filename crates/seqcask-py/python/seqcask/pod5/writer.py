@@ -6,11 +6,10 @@ import os
 import warnings
 import weakref
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from .. import _native
-from .._paths import PathLike, anchored
+from .._paths import PathLike, anchored, as_path
 from .pod5_types import BaseRead, CompressedRead, Read, RunInfo, SignalType, fields_of_run
 from .record import ReadRecord
 from .signal_tools import as_cell, as_samples
@@ -46,7 +45,7 @@ def _fields_of(read: BaseRead) -> dict[str, Any]:
     }
 
 
-def _finish_forgotten(native: _native.Writer, path: Path, process: int) -> None:
+def _finish_forgotten(native: _native.Writer, path: PathLike, process: int) -> None:
     if process == os.getpid():
         native.finish()
         warnings.warn(f"{path} was never closed; it holds the reads added so far", RuntimeWarning, stacklevel=1)
@@ -66,7 +65,7 @@ class Writer:
         *,
         overwrite: bool = False,
     ) -> None:
-        self.path = Path(anchored(path))
+        self.path = as_path(anchored(path))
         self.software_name = software_name
         self.signal_compression_type = SignalType(int(signal_compression_type))
         is_vbz = self.signal_compression_type == SignalType.VbzSignal
