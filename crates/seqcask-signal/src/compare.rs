@@ -39,6 +39,8 @@ impl Comparison {
             return Err(Error::invalid("the file is among its own sources, which proves nothing")
                 .in_file(shared.display()));
         }
+        // Each page of a source may have reads in every file of a copy that was split, and opening one is not free.
+        let copy = &copy.keeping_open(128);
         let mut copies = Copies { dataset: copy, places: HashMap::default() };
         let note = |position, id| {
             copies.places.entry(id).or_insert(position);
@@ -118,4 +120,33 @@ fn verify_rest(copy: &Dataset, decoded: &[Position]) -> Result<Vec<Verdict>> {
         },
     )?;
     Ok(verdicts)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::num::NonZeroU64;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use seqcask_io::{FileSource, Format, collect_inputs};
+
+    use super::*;
+    use crate::{Split, Transfer};
+
+    #[test]
+    fn the_files_of_a_split_copy_are_opened_once() {
+        let (folder, source) = (tempfile::tempdir().unwrap(), "../../fixtures/pod5/generation-7.pod5");
+        let source = Dataset::open(&[source], false).unwrap();
+        let split = Split { max_reads: NonZeroU64::new(3), ..Split::default() };
+        Transfer::default().split(&source, &split, folder.path(), &mut ()).unwrap();
+        let (paths, opened) =
+            (collect_inputs(&[&folder], false, &Format::SIGNAL).unwrap(), Arc::new(AtomicUsize::new(0)));
+        let count = opened.clone();
+        let copy = Dataset::with_sources(paths, move |path| {
+            count.fetch_add(1, Ordering::Relaxed);
+            Ok(Arc::new(FileSource::open(path)?))
+        });
+        let found = Comparison::of(&copy, &source).unwrap();
+        assert_eq!((found.equal, found.faults().count(), opened.load(Ordering::Relaxed)), (120, 0, 40));
+    }
 }

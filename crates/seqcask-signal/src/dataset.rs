@@ -14,13 +14,17 @@ type Slot = Mutex<Option<(usize, File)>>;
 /// How many files stay open between passes.
 const KEPT_OPEN: usize = 16;
 
+fn slots(count: usize) -> Arc<[Slot]> {
+    (0..count).map(|_| Slot::default()).collect()
+}
+
 /// Signal files in a fixed order. They are opened as they are needed, and only a few stay open.
 #[derive(Clone)]
 pub struct Dataset {
     paths: Arc<[PathBuf]>,
     connect: Arc<Connect>,
     samples_only: bool,
-    recent: Arc<[Slot; KEPT_OPEN]>,
+    recent: Arc<[Slot]>,
 }
 
 impl Dataset {
@@ -39,21 +43,31 @@ impl Dataset {
         paths: impl Into<Arc<[PathBuf]>>,
         connect: impl Fn(&Path) -> Result<Arc<dyn Source>> + Send + Sync + 'static,
     ) -> Self {
-        Self { paths: paths.into(), connect: Arc::new(connect), samples_only: false, recent: Arc::default() }
+        Self {
+            paths: paths.into(),
+            connect: Arc::new(connect),
+            samples_only: false,
+            recent: slots(KEPT_OPEN),
+        }
     }
 
     /// Some of the files, by index.
     #[must_use]
     pub fn part(&self, indices: impl IntoIterator<Item = usize>) -> Self {
         let paths = indices.into_iter().map(|index| self.paths[index].clone()).collect();
-        Self { paths, recent: Arc::default(), ..self.clone() }
+        Self { paths, recent: slots(KEPT_OPEN), ..self.clone() }
     }
 
     /// The same files, for work that needs only ids and raw samples. FAST5 then opens in half the time, and leaves
     /// its reads' other fields unknown.
     #[must_use]
     pub fn samples_only(&self) -> Self {
-        Self { samples_only: true, recent: Arc::default(), ..self.clone() }
+        Self { samples_only: true, recent: slots(KEPT_OPEN), ..self.clone() }
+    }
+
+    /// The same files, of which so many stay open.
+    pub(crate) fn keeping_open(&self, count: usize) -> Self {
+        Self { recent: slots(count), ..self.clone() }
     }
 
     /// The files.
@@ -66,7 +80,7 @@ impl Dataset {
     /// # Panics
     /// If there is no such file.
     pub fn file(&self, index: usize) -> Result<File> {
-        let slot = || self.recent[index % KEPT_OPEN].lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = || self.recent[index % self.recent.len()].lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, file)) = slot().as_ref().filter(|(kept, _)| *kept == index) {
             return Ok(file.clone());
         }
