@@ -129,7 +129,7 @@ fn at_level(level: &str, runner: &[&str], program: &Path) -> Vec<OsString> {
 }
 
 fn build_native() -> Result<(Vec<Tests>, PathBuf)> {
-    build(tools::cargo().args(["build", "--workspace", "--exclude=seqcask-py"]))
+    build(tools::cargo().arg("build"))
 }
 
 /// Gives the tests and the command.
