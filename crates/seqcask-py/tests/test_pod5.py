@@ -2,6 +2,7 @@
 
 import dataclasses
 import gc
+import pickle
 import uuid
 from pathlib import Path
 from typing import Any
@@ -177,3 +178,4 @@ def test_columns_are_those_of_pod5() -> None:
         for name in set(dir(own)) - {"read_id"}:
             np.testing.assert_equal(getattr(own, name).tolist(), getattr(other, name).to_pylist(), name)
     assert not hasattr(own, "signal")
+    np.testing.assert_equal(pickle.loads(pickle.dumps(own)).read_id, own.read_id)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -33,6 +34,9 @@ class Columns:
 
     def __init__(self, pages: list[Page]) -> None:
         self._pages = [page.native for page in pages]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SimpleNamespace, (), {name: getattr(self, name) for name in dir(self)}
 
     def __dir__(self) -> list[str]:
         return ["read_id", *_native.Page.column_names()]
