@@ -106,7 +106,9 @@ fn neon() -> Result<()> {
         output(Command::new("micromamba").args(words).arg(&toolchain).args(packages))?;
     }
     let mut cargo = Command::new(toolchain.join("bin/cargo"));
-    cargo.args(["build", "--target", ARM, "--target-dir", "target/arm", "--package=seqcask-cli"]);
+    // conda-forge's standard library for Arm is older than the Rust that we require.
+    cargo.args(["build", "--ignore-rust-version", "--target", ARM, "--target-dir", "target/arm"]);
+    cargo.arg("--package=seqcask-cli");
     cargo
         .args(CODEC_CRATES.map(|name| format!("--package={name}")))
         .env("RUSTC", toolchain.join("bin/rustc"));

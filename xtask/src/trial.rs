@@ -89,7 +89,7 @@ impl Trial {
         Ok(command.stderr(File::create(self.folder.join("stderr"))?).spawn()?)
     }
 
-    pub(crate) fn finish(&self, mut child: Child) -> Result<Outcome> {
+    pub(crate) fn finish(&self, child: Child) -> Result<Outcome> {
         let ended = child.wait4()?;
         let read = |path: PathBuf| Ok((path.strip_prefix(&self.folder)?.into(), fs::read(&path)?));
         Ok(Outcome {

@@ -251,7 +251,7 @@ fn an_estimate_from_a_part_of_the_reads_allows_for_their_depth() {
         text.extend(format!("@r{read}\n").bytes());
         text.extend(&genome[rng.usize(..genome.len() - 100)..][..100]);
         text.extend(b"\n+\n");
-        text.extend((0..100).map(|_| if rng.u8(..20) == 0 { b'5' } else { b'F' }).chain([b'\n']));
+        text.extend((0..100).map(|_| if rng.u8(..20) == 0 { b'5' } else { b'F' }).chain(*b"\n"));
     }
     let estimate = seqcask_fqxv::estimate(vec![Input::new("text", &text[..]).unwrap()], &Options::default());
     let (forecast, actual) =

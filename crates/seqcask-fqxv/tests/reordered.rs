@@ -32,7 +32,7 @@ fn deep_fastq() -> Vec<u8> {
                 .map(|position| if rng.u8(..200) == 0 { b"NacR."[rng.usize(..5)] } else { base(position) }),
         );
         text.extend(b"\n+\n");
-        text.extend((0..length).map(|position| b'#' + rng.u8(..2) + position as u8 / 30).chain([b'\n']));
+        text.extend((0..length).map(|position| b'#' + rng.u8(..2) + position as u8 / 30).chain(*b"\n"));
     }
     text
 }

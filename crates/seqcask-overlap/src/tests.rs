@@ -73,7 +73,7 @@ fn tiles_rebuild_their_parts_and_cover_what_was_seen_before() {
         let (reads, mut covered) = (index.sequences(), 0);
         for (number, read) in reads.iter().enumerate() {
             let tiles = index.tile(number, &mut Workspace::default());
-            assert!(tiles.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
+            assert!(tiles.array_windows().all(|[left, right]| left.span.end <= right.span.start));
             for tile in tiles {
                 assert!(tile.source < number);
                 check_edits(

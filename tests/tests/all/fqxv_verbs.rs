@@ -21,7 +21,7 @@ fn frozen_archives_give_their_text() {
     let frozen = std::fs::read_to_string(crate::support::fixture("fqxv/SHA256.tsv")).unwrap();
     for (name, hash) in frozen.lines().map(|line| line.split_once('\t').unwrap()) {
         let text = Sandbox::new().ok(&format!("decompress @fqxv/{name}")).stdout;
-        assert_eq!(format!("{:x}", Sha256::digest(text)), hash, "{name}");
+        assert_eq!(hex::encode(Sha256::digest(text)), hash, "{name}");
     }
 }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use seqcask::fastq::{Format, Input, Writer};
 use seqcask::fqxv::{Archive, Binning, Depth, Fidelity, Options, Order, Reader, Selection, compress};
-use sha2::{Digest, Sha256};
 
+use super::signal::sha256;
 use super::{Tally, read_table};
 use crate::tools::{self, Venv};
 
@@ -114,10 +114,6 @@ fn plain_text(archive: &Archive) -> Result<Vec<u8>> {
     let mut writer = Writer::new(vec![Vec::new()], Format::Fastq);
     archive.scan(&Selection::default(), |batch| writer.write(batch))?;
     Ok(writer.finish(true)?.remove(0))
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }
 
 fn file_name(path: &Path) -> String {

@@ -43,5 +43,5 @@ pub(super) fn compare(file: &File, row: &HashMap<String, String>) -> Result<()> 
 }
 
 pub(super) fn sha256<T: bytemuck::Pod>(values: &[T]) -> String {
-    format!("{:x}", Sha256::digest(bytemuck::cast_slice::<T, u8>(values)))
+    hex::encode(Sha256::digest(bytemuck::cast_slice::<T, u8>(values)))
 }

@@ -129,10 +129,10 @@ fn refined(transitions: &Transitions, counts: &[[u32; 256]], sample: &[u8]) -> T
     }
     let mut costs = vec![[0u32; MAX_STATES]; 256 * transitions.len()];
     let mut state = 0;
-    for pair in sample.windows(2) {
-        let (cost, price) = (&mut costs[256 * state + usize::from(pair[0])], prices[usize::from(pair[1])]);
+    for &[symbol, following] in sample.array_windows() {
+        let (cost, price) = (&mut costs[256 * state + usize::from(symbol)], prices[usize::from(following)]);
         *cost = std::array::from_fn(|next| cost[next] + price[next]);
-        state = transitions[state][usize::from(pair[0])].into();
+        state = transitions[state][usize::from(symbol)].into();
     }
     let mut refined = transitions.clone();
     for (next, costs) in refined.as_flattened_mut().iter_mut().zip(&costs).filter(|(_, costs)| costs[0] > 0) {

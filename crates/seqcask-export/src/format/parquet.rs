@@ -101,8 +101,9 @@ impl RowGroups {
             (ColumnWriter::DoubleColumnWriter(to), Values::F64(from)) => to.write_batch(from, None, None),
             (ColumnWriter::ByteArrayColumnWriter(to), Values::Text(from)) => {
                 let joined = Bytes::copy_from_slice(from.joined.as_bytes());
-                let text = |ends: &[i32]| ByteArray::from(joined.slice(ends[0] as usize..ends[1] as usize));
-                to.write_batch(&Vec::from_iter(from.offsets.windows(2).map(text)), None, None)
+                let text =
+                    |&[start, end]: &[i32; 2]| ByteArray::from(joined.slice(start as usize..end as usize));
+                to.write_batch(&Vec::from_iter(from.offsets.array_windows().map(text)), None, None)
             }
             _ => unreachable!("the schema was made from columns of these types"),
         }?;

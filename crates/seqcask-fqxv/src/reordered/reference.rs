@@ -110,9 +110,9 @@ pub(super) fn encode(assembly: &Assembly, effort: Effort) -> (Vec<u8>, Vec<usize
 }
 
 fn encode_streams(bases: &Packed, bounds: &[usize], effort: Effort) -> Vec<u8> {
-    let encode = |span: &&[usize]| {
+    let encode = |&[start, end]: &[usize; 2]| {
         let (mut letters, mut coded) = (Vec::new(), Vec::new());
-        bases.unpack(span[0]..span[1], &mut letters);
+        bases.unpack(start..end, &mut letters);
         sequence::encode(
             &letters,
             &[letters.len() as u32],
@@ -123,7 +123,7 @@ fn encode_streams(bases: &Packed, bounds: &[usize], effort: Effort) -> Vec<u8> {
     };
     let mut content = vec![SEVERAL_STREAMS];
     put_varint(&mut content, bounds.len() as u64 - 1);
-    for coded in Vec::from_iter(bounds.windows(2)).par_iter().map(encode).collect::<Vec<_>>() {
+    for coded in Vec::from_iter(bounds.array_windows().copied()).par_iter().map(encode).collect::<Vec<_>>() {
         put_varint(&mut content, 1);
         put_blob(&mut content, &coded);
     }

@@ -32,7 +32,7 @@ impl IdIndex {
 
     /// Whether any id is there twice.
     pub fn has_repeats(&self) -> bool {
-        self.0.windows(2).any(|pair| pair[0].0 == pair[1].0)
+        self.0.array_windows().any(|[first, second]| first.0 == second.0)
     }
 }
 

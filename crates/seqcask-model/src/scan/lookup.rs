@@ -91,8 +91,9 @@ impl RepeatFinder {
     /// The files are read again only if there seem to be any; what cannot be read is passed over.
     pub fn finish<F: SignalFile>(mut self, scan: &Scan<F>) -> Result<BTreeMap<ReadId, Vec<Position>>> {
         self.hashes.sort_unstable();
-        let suspects =
-            Vec::from_iter(self.hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
+        let suspects = Vec::from_iter(
+            self.hashes.array_windows().filter_map(|&[hash, next]| (hash == next).then_some(hash)),
+        );
         let mut repeats = BTreeMap::<_, Vec<_>>::new();
         if !suspects.is_empty() {
             let visit = |position, id| {

@@ -151,7 +151,7 @@ fn rows_before(head: &[u8]) -> Option<Vec<([u8; 16], Range<u64>)>> {
     let ids = words[..start].as_flattened().as_rchunks::<16>().1;
     let ids = &ids[..=ids.iter().rposition(|&id| id != [0; 16])?];
     let ids = &ids[ids.len().checked_sub(offsets.len() - 1)?..];
-    offsets
-        .is_sorted()
-        .then(|| ids.iter().zip(offsets.windows(2)).map(|(&id, cell)| (id, cell[0]..cell[1])).collect())
+    offsets.is_sorted().then(|| {
+        ids.iter().zip(offsets.array_windows()).map(|(&id, &[start, end])| (id, start..end)).collect()
+    })
 }

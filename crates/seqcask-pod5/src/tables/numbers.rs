@@ -89,7 +89,8 @@ impl<'a> Keys<'a> {
     pub(super) fn look_up<'d, T>(&self, dictionary: &'d [T], row: usize) -> Result<&'d T> {
         let key = match self.plain.get(row) {
             Some(&key) => usize::try_from(i16::from_le_bytes(key)).ok(),
-            None => Some(self.column.integer(row)?).filter(|_| !self.column.is_null(row)),
+            None if self.column.is_null(row) => None,
+            None => Some(self.column.integer(row)?),
         };
         let value = key.and_then(|key| dictionary.get(key));
         value.ok_or_else(|| Error::corrupt("it refers to a value that its dictionary lacks"))

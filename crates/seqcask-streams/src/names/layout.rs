@@ -119,7 +119,7 @@ impl Observed<'_> {
                 .iter()
                 .map(|(row, atoms)| (*row, atoms.get(index).copied().unwrap_or(&[])))
                 .collect();
-            let changes = column.windows(2).filter(|pair| pair[0].1 != pair[1].1).count();
+            let changes = column.array_windows().filter(|[before, after]| before.1 != after.1).count();
             let neighbour_changes = neighbours(&column).filter(|(_, above, atom)| above != atom).count();
             let is_steady = neighbour_changes == 0 && changes <= 2;
             if cut::is_number_atom(index) && !is_steady {
@@ -141,7 +141,9 @@ impl Observed<'_> {
 
 /// Each atom that has a sampled name directly above it: its row, the atom above, and itself.
 fn neighbours<'a>(column: &[(usize, &'a [u8])]) -> impl Iterator<Item = (usize, &'a [u8], &'a [u8])> {
-    column.windows(2).filter(|pair| pair[0].0 + 1 == pair[1].0).map(|pair| (pair[1].0, pair[0].1, pair[1].1))
+    column.array_windows().filter_map(|&[(previous, before), (read, after)]| {
+        (previous + 1 == read).then_some((read, before, after))
+    })
 }
 
 fn number_field(column: &[(usize, &[u8])], uses: usize) -> Field {
