@@ -47,8 +47,10 @@ impl Placements<'_> {
                 |block: &[u32]| self.moves(block).iter().map(|column| coded(column).len()).sum::<usize>();
             (permutation.len() + order.par_chunks(BLOCK_READS).map(moves).sum::<usize>(), order, permutation)
         };
-        let (by_place, as_input) = (cost(self.by_place(false)), cost((0..self.reads.len() as u32).collect()));
-        let (_, order, permutation) = if as_input.0 < by_place.0 { as_input } else { by_place };
+        let cheaper = |best: (usize, _, _), other: (usize, _, _)| if other.0 < best.0 { other } else { best };
+        let count = self.reads.len() as u32;
+        let best = cheaper(cost(self.by_place(false)), cost((0..count).collect()));
+        let (_, order, permutation) = cheaper(best, cost(pairs_on_diagonals(count)));
         (order, permutation)
     }
 
@@ -113,8 +115,30 @@ impl Placements<'_> {
     }
 }
 
+/// Pairs of neighbours, each 258 reads after the last. The permutation's planes share their tables, so it pays that
+/// the second byte steps by one as the first does.
+fn pairs_on_diagonals(count: u32) -> Vec<u32> {
+    let skewed = |read: u32| read & !0xff00 | (read + ((read & 0xfe) << 7)) & 0xff00;
+    (0..count.next_multiple_of(1 << 16)).map(skewed).filter(|&read| read < count).collect()
+}
+
 fn coded(column: &[u8]) -> Vec<u8> {
     let mut coded = Vec::new();
     rans::encode(column, &mut coded);
     coded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn diagonals_hold_each_read_once_and_mates_side_by_side() {
+        for count in [0, 1, 700, 65_536, 140_001] {
+            let mut order = pairs_on_diagonals(count);
+            assert!(order.array_windows().all(|&[before, read]| read % 2 == 0 || read == before + 1));
+            order.sort_unstable();
+            assert!(order.into_iter().eq(0..count));
+        }
+    }
 }
