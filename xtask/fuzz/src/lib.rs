@@ -12,8 +12,6 @@ mod text;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use seal::seal;
-
 /// One parser or codec.
 pub struct Target {
     /// Its name on the command line.

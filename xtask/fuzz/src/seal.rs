@@ -10,7 +10,7 @@ struct Sealer<'a> {
 }
 
 /// Seals the header, and what follows it for as long as that has the shape of an archive.
-pub fn seal(bytes: &mut [u8]) {
+pub(crate) fn seal(bytes: &mut [u8]) {
     Sealer { bytes, position: 0 }.archive();
 }
 

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use fastrand::Rng;
-use seqcask_fuzz::seal;
+
+use super::seal::seal;
 
 use crate::samples::{Kind, Packing, Sample};
 

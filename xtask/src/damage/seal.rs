@@ -1,0 +1,1 @@
+../../fuzz/src/seal.rs
