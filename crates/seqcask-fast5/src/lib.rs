@@ -15,5 +15,5 @@ mod signal;
 pub use analyses::Analyses;
 pub use layout::Layout;
 pub use reader::Reader;
-pub use seqcask_io::{Error, ErrorKind, Result};
+pub use seqcask_io::{BytesSource, Error, ErrorKind, Result, Source};
 pub use seqcask_model::{Batch, Entry, Read, ReadId, Record, RunInfo, Scan, Selection, SignalFile, Unit};

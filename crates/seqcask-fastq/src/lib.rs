@@ -15,6 +15,7 @@ pub use batch::{Batch, Record};
 pub use bgzf::BgzfWriter;
 pub use input::Input;
 pub use reader::Reader;
+pub use seqcask_io::{Error, ErrorKind, Result};
 pub use style::Style;
 pub use text_file::TextFile;
 pub use writer::{Format, Writer};

@@ -16,7 +16,7 @@ pub use container::FileInfo;
 pub use encoded::EncodedSignal;
 pub use reader::Reader;
 pub use salvage::{Salvage, Salvaged};
-pub use seqcask_io::{Destination, Error, ErrorKind, Result};
+pub use seqcask_io::{BytesSource, Destination, Error, ErrorKind, Result, Source};
 pub use seqcask_model::{
     Batch, Calibration, EndReason, Entry, Read, ReadId, Record, RunInfo, Scan, Selection, SignalFile, Unit,
 };
