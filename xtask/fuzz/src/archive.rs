@@ -96,21 +96,18 @@ pub(crate) fn check_round_trip(texts: &[&[u8]], options: &Options) -> Option<Vec
 pub(crate) fn reordered_seeds() -> Vec<Vec<u8>> {
     let mut seeds = archive_fixtures();
     seeds.retain(|bytes| bytes.len() < 30_000 && open(bytes).unwrap().header().layout != Layout::Plain);
-    for order in 0..3 {
-        let plan = [&[order][..], &seeds[1][seeds[1].len() - 600..][..240]].concat();
-        seeds.extend(assemble(&plan));
-        seeds.push(plan);
-    }
+    seeds.extend(plans().iter().filter_map(|plan| assemble(plan)));
     seeds
 }
 
-/// An archive, or else a plan for reads to assemble.
-pub(crate) fn reordered(input: &[u8]) {
-    if Header::recognises(input) {
-        read(input);
-    } else {
-        assemble(input);
-    }
+/// One plan for each order.
+pub(crate) fn plans() -> Vec<Vec<u8>> {
+    let noise = (0..60u8).flat_map(|read| crc32c::crc32c(&[read, read / 3, 7]).to_le_bytes());
+    (0..3).map(|order| [order].into_iter().chain(noise.clone()).collect()).collect()
+}
+
+pub(crate) fn round_trip_plan(plan: &[u8]) {
+    assemble(plan);
 }
 
 /// Four bytes of `plan` place a read on a genome and damage it. Each is sampled several times, so that assembly pays.
