@@ -115,3 +115,10 @@ fn later_additions_are_refused_by_name() {
     assert!(refusal(&[2, 0, 2, 1, 33]).contains("retired"));
     assert!(refusal(&[2, 0, 0, 2, 40, 40, 0, 0]).contains("ascending"));
 }
+
+#[test]
+fn a_false_length_is_not_filled_from_the_zeros_past_the_end() {
+    let mut bytes = vec![2, 0, 0, 3, b'#', b'5', b'I'];
+    crate::lengths::write(&[1 << 25], &mut bytes);
+    assert!(Stream::parse(&bytes).unwrap().decode(None, &mut Vec::new()).is_err());
+}

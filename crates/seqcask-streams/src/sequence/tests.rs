@@ -155,3 +155,11 @@ fn damage_never_panics() {
     });
     assert!(refused.count() > 0);
 }
+
+#[test]
+fn a_false_length_is_not_filled_from_the_zeros_past_the_end() {
+    let mut bytes = vec![1, 1, 0, 0];
+    crate::lengths::write(&[1 << 25], &mut bytes);
+    bytes.extend([0; 200]);
+    assert!(Stream::parse(&bytes).unwrap().decode(&mut Vec::new()).is_err());
+}
