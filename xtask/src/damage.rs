@@ -3,7 +3,6 @@
 mod endless;
 mod harm;
 mod judge;
-
 // A link to the fuzz targets' file, since `cargo package` refuses a dependency that is not published.
 mod seal;
 mod shrink;

@@ -4,7 +4,6 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::seal::seal;
-
 use crate::samples::{Kind, Packing, Sample};
 
 const ABSURD: [u64; 10] = [
