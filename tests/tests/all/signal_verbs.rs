@@ -48,6 +48,12 @@ fn inspect_goes_past_a_read_with_no_samples() {
 }
 
 #[test]
+fn inspect_counts_two_bytes_for_each_uncompressed_sample() {
+    let table = Sandbox::new().ok("inspect reads @pod5/uncompressed.pod5");
+    assert!(table.text().lines().nth(1).unwrap().contains(",1500,3000,1.000,"));
+}
+
+#[test]
 fn signal_follows_the_order_asked_for() {
     let sandbox = Sandbox::new();
     let signal = |options: &str| sandbox.ok(&format!("signal @pod5/generation-7.pod5 {options}"));

@@ -17,6 +17,8 @@ use crate::tools::{self, Venv, output};
 const REFUSED: [&str; 2] = ["v1_0.0.28_trust_columns.pod5", "v3_0.0.36_unaligned.pod5"];
 /// The official command fails on a file with no reads or a read with no samples, and cuts channels to 16 bits.
 const TEXT_FAULTS: [&str; 2] = ["v7_empty.pod5", "v7_edge_values.pod5"];
+/// The official command takes this file's samples for its bytes.
+const UNCOMPRESSED: &str = "v7_uncompressed.pod5";
 
 pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
     let (venv, seqcask) = (Venv::peers()?, tools::seqcask()?);
@@ -33,12 +35,25 @@ pub(super) fn check(corpus: &Path, tally: &mut Tally) -> Result<()> {
         {
             tally.check(format_args!("pod5 {} {name}", verb.join(" ")), || {
                 let ours = output(Command::new(&seqcask).args(verb).arg(&path))?;
-                ensure!(ours == output(venv.command("pod5").args(verb).arg(&path))?, "the output differs");
+                let mut theirs = String::from_utf8(output(venv.command("pod5").args(verb).arg(&path))?)?;
+                if name == UNCOMPRESSED && verb[0] == "inspect" {
+                    theirs = theirs.split_inclusive('\n').map(with_two_bytes_a_sample).collect();
+                }
+                ensure!(ours == theirs.as_bytes(), "the output differs");
                 Ok(())
             });
         }
     }
     Ok(())
+}
+
+/// Mends `byte_count` and the ratio in a line of `pod5 inspect reads`.
+fn with_two_bytes_a_sample(line: &str) -> String {
+    let mut cells = Vec::from_iter(line.split(',').map(String::from));
+    if let Some(Ok(count)) = cells.get(9).map(|cell| cell.parse::<u64>()) {
+        cells.splice(9..11, [(2 * count).to_string(), "1.000".into()]);
+    }
+    cells.join(",")
 }
 
 /// The reads that a script prints, one JSON object a line.
