@@ -106,7 +106,7 @@ fn neon() -> Result<()> {
         output(Command::new("micromamba").args(words).arg(&toolchain).args(packages))?;
     }
     let mut cargo = Command::new(toolchain.join("bin/cargo"));
-    // conda-forge's standard library for Arm is older than the Rust that we require.
+    // This toolchain is older than the Rust that we require.
     cargo.args(["build", "--ignore-rust-version", "--target", ARM, "--target-dir", "target/arm"]);
     cargo.arg("--package=seqcask-cli");
     cargo
